@@ -1,0 +1,52 @@
+package manifest
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Ways in which a store is backed up.
+const (
+	BackupAdminAPI      = "admin-api"
+	BackupScheduledDump = "scheduled-dump"
+	BackupProviderUI    = "provider-ui"
+	BackupNone          = "none"
+)
+
+// Store is one data store.
+type Store struct {
+	Name          string
+	Type          string
+	ConnectionEnv string
+	Database      string
+	Instance      string // Cloud SQL
+	MaxSizeMB     float64
+
+	Freshness         []Freshness
+	TenantKey         string
+	SharedCollections []string
+	InspectValues     []string
+
+	Backup            string // empty when not declared
+	Atlas             *Atlas
+	Dumps             string // a glob
+	BackupMaxAgeHours float64
+	RestoreTested     time.Time // zero when absent
+
+	Entry json.RawMessage // the entry as it was written, options included, for plugins
+}
+
+// Freshness says how old a collection's newest write may be.
+type Freshness struct {
+	Collection  string
+	Field       string
+	MaxAgeHours float64
+}
+
+// Atlas locates a cluster in the Atlas Admin API.
+type Atlas struct {
+	ProjectID       string
+	Cluster         string
+	ClientIDEnv     string
+	ClientSecretEnv string
+}

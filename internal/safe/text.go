@@ -1,0 +1,83 @@
+package safe
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Redaction sees this much past the cut, so that a credential which straddles
+// the cut is still whole when it is looked for.
+const redactionMargin = 8 << 10
+
+var ansiSequence = lazily(`\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))`)
+
+// Line makes outside text fit for a row: one line of at most limit characters,
+// without credentials, control characters or a verdict marker.
+func Line(text string, limit int) string {
+	text = strings.Join(strings.Fields(clean(text, limit)), " ")
+	return truncate(text, limit)
+}
+
+// Block is Line for text whose line breaks and indentation matter.
+func Block(text string, limit int) string {
+	return truncate(clean(text, limit), limit)
+}
+
+func clean(text string, limit int) string {
+	if most := limit*utf8.UTFMax + redactionMargin; len(text) > most {
+		text = text[:most]
+	}
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if strings.ContainsRune(text, '\x1b') {
+		text = ansiSequence().ReplaceAllString(text, "")
+	}
+	text = Redact(strings.Map(printable, text))
+	// Scripts grep for the marker, often without anchoring it.
+	return strings.ReplaceAll(text, "OVERALL:", "OVERALL :")
+}
+
+func printable(r rune) rune {
+	switch {
+	case r == '\n' || r == '\t':
+		return r
+	case unicode.IsSpace(r):
+		return ' '
+	case unicode.IsControl(r) || unicode.Is(unicode.Cf, r):
+		return -1
+	default:
+		return r
+	}
+}
+
+func truncate(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:max(limit-1, 0)]) + "…"
+}
+
+var markdownEscaper = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`,
+	"<", "&lt;", ">", "&gt;", "&", "&amp;", "\n", " ", "\r", " ",
+)
+
+var (
+	// An underscore inside a word is plain text already.
+	markdownEmphasis = lazily(`(^|[^\pL\pN])_`)
+	markdownMention  = lazily(`(^|[^\pL\pN])@`)
+)
+
+// Markdown escapes a line so that it stays plain text in a table cell or after
+// the start of a list item.
+func Markdown(line string) string {
+	line = markdownEscaper.Replace(line)
+	if strings.Contains(line, "_") {
+		line = markdownEmphasis().ReplaceAllString(line, `$1\_`)
+	}
+	if strings.Contains(line, "@") {
+		// Code hosts notify whoever is named after an @; a joiner breaks the name.
+		line = markdownMention().ReplaceAllString(line, "$1@&zwj;")
+	}
+	return line
+}
