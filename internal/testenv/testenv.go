@@ -1,0 +1,61 @@
+// Package testenv finds what tests need from outside the repository: programs
+// on PATH and recorded API replies.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// requireVariable turns a missing program from a skip into a failure. CI sets it.
+const requireVariable = "CC_TEST_REQUIRE_PROGRAMS"
+
+// Program returns the path of a program on PATH, or skips the test.
+func Program(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := exec.LookPath(name)
+	if err == nil {
+		return path
+	}
+	if os.Getenv(requireVariable) != "" {
+		tb.Fatalf("%s is not on PATH, and %s is set", name, requireVariable)
+	}
+	tb.Skipf("%s is not on PATH; .ci/run installs it", name)
+	return ""
+}
+
+// Root returns the repository's root folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+}
+
+// Shared returns a file of the optional folder "shared" beside the repository,
+// such as "recorded/run/services-ready.json", or skips the test.
+func Shared(tb testing.TB, name string) []byte {
+	tb.Helper()
+	content, err := os.ReadFile(filepath.Join(Root(), "..", "shared", name))
+	if os.IsNotExist(err) {
+		tb.Skipf("../shared/%s is absent", name)
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return content
+}
+
+// Script writes an executable shell script into dir and returns its path.
+func Script(tb testing.TB, dir, name, body string) string {
+	tb.Helper()
+	path := filepath.Join(dir, name)
+	// A file that is open for writing while another test forks cannot be run
+	// ("text file busy"), so a child writes it.
+	write := exec.CommandContext(tb.Context(), "/bin/sh", "-c", `printf '#!/bin/sh\n%s\n' "$2" > "$1" && /bin/chmod 755 "$1"`, "sh", path, body)
+	if output, err := write.CombinedOutput(); err != nil {
+		tb.Fatalf("write %s: %v: %s", path, err, output)
+	}
+	return path
+}
