@@ -36,6 +36,9 @@ type Manifest struct {
 	Platform string
 	Services []Service // empty means all of Platform's, found at run time
 
+	Tolerance    Tolerance        // for services that set none
+	IgnoreErrors []*regexp.Regexp // for services that set none
+
 	PublicURL  string // no trailing slash
 	EdgeRoutes []Route
 	Headers    []HeaderExpectation
