@@ -1,0 +1,127 @@
+// Package identity mints an access token, verifies whose it is, and is the only
+// way to get a client that carries it.
+package identity
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+)
+
+const (
+	expiryMargin = 15 * time.Second
+	// Concurrent reads meet a dead token together; one new mint serves them all.
+	renewalInterval = time.Minute
+)
+
+// A minter makes tokens. Whose they are is not yet known.
+type minter interface {
+	accessToken(ctx context.Context) (safe.Secret, error)
+	idToken(ctx context.Context, audience string) (safe.Secret, error)
+}
+
+// Login holds one account's verified token. Projects that pin the same account
+// can share it. Once a mint or a verification fails, it hands out no token again.
+type Login struct {
+	pinned    string
+	vars      host.Vars
+	minter    minter
+	tokenInfo *tokenInfo
+
+	minting   sync.Mutex
+	token     safe.Secret
+	expires   time.Time
+	renewedAt time.Time
+	failure   error
+
+	// Apart from minting, so that Record never waits for a slow gcloud.
+	recording sync.Mutex
+	owner     string
+	verified  bool
+}
+
+// NewLogin prepares a login as account. Nothing is minted until a token is needed.
+func NewLogin(account, credentials string, vars host.Vars) *Login {
+	login := &Login{pinned: account, vars: vars, tokenInfo: newTokenInfo(vars)}
+	if credentials == manifest.CredentialsADC {
+		login.minter = adc{vars: vars}
+	} else {
+		login.minter = newGcloud(account, vars)
+	}
+	return login
+}
+
+// Record says who the checkup read as.
+type Record struct {
+	Pinned   string `json:"pinned"`
+	Token    string `json:"token"`   // the account that the token belongs to
+	Default  string `json:"default"` // gcloud's default account, which is not used
+	Verified bool   `json:"verified"`
+}
+
+func (l *Login) record() Record {
+	l.recording.Lock()
+	defer l.recording.Unlock()
+	return Record{Pinned: l.pinned, Token: l.owner, Default: DefaultAccount(l.vars), Verified: l.verified}
+}
+
+// tokens is the transport's view of a login, kept apart so that no exported
+// method of Login returns a token.
+type tokens struct{ *Login }
+
+func (t tokens) Token(ctx context.Context) (safe.Secret, error) {
+	t.minting.Lock()
+	defer t.minting.Unlock()
+	if t.failure == nil && (t.token.Empty() || time.Now().After(t.expires)) {
+		t.mint(ctx)
+	}
+	return t.token, t.failure
+}
+
+func (t tokens) Renew(ctx context.Context, rejected safe.Secret) (safe.Secret, error) {
+	t.minting.Lock()
+	defer t.minting.Unlock()
+	if t.failure == nil && t.token.Reveal() == rejected.Reveal() && time.Since(t.renewedAt) > renewalInterval {
+		t.renewedAt = time.Now()
+		t.mint(ctx)
+	}
+	return t.token, t.failure
+}
+
+func (l *Login) mint(ctx context.Context) {
+	var holder claims
+	token, err := l.minter.accessToken(ctx)
+	if err == nil {
+		holder, err = l.tokenInfo.ask(ctx, token)
+	}
+	if err == nil {
+		err = l.match(holder.email)
+	}
+	l.token, l.failure = safe.Secret{}, err
+	if err == nil {
+		l.token, l.expires = token, time.Now().Add(max(holder.lifetime-expiryMargin, renewalInterval))
+	}
+	l.recording.Lock()
+	defer l.recording.Unlock()
+	l.owner, l.verified = holder.email, err == nil
+}
+
+func (l *Login) match(email string) error {
+	switch {
+	case email == "":
+		return need.New("the token names no account, so it cannot be verified as "+l.pinned,
+			"credentials with the userinfo.email scope; a federated identity must impersonate a service account")
+	case !strings.EqualFold(email, l.pinned):
+		return need.New(fmt.Sprintf("the token belongs to %s, not to the pinned %s", email, l.pinned),
+			"credentials of "+l.pinned+" (gcloud auth login "+l.pinned+"), or correct account in the manifest")
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,106 @@
+package identity
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+	"github.com/cloud-checkup/cloud-checkup/internal/version"
+)
+
+const (
+	tokenInfoTimeout  = 10 * time.Second
+	tokenInfoAttempts = 3
+	tokenInfoPause    = 200 * time.Millisecond
+	maxTokenInfoBytes = 64 << 10
+)
+
+// tokenInfo asks Google whose a token is.
+type tokenInfo struct {
+	vars     host.Vars
+	client   *http.Client
+	answered atomic.Bool
+}
+
+type claims struct {
+	email    string
+	lifetime time.Duration
+}
+
+func newTokenInfo(vars host.Vars) *tokenInfo {
+	network := transport.Network(vars)
+	network.DisableKeepAlives = true
+	return &tokenInfo{vars: vars, client: &http.Client{Transport: network, Timeout: tokenInfoTimeout, CheckRedirect: transport.NoRedirects}}
+}
+
+func (t *tokenInfo) ask(ctx context.Context, token safe.Secret) (claims, error) {
+	status, body, err := t.post(ctx, token)
+	for attempt := 1; attempt < tokenInfoAttempts && worthRetrying(status, err); attempt++ {
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Duration(attempt) * tokenInfoPause):
+		}
+		status, body, err = t.post(ctx, token)
+	}
+	var reply struct {
+		Email     string      `json:"email"`
+		ExpiresIn json.Number `json:"expires_in"`
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return claims{}, ctx.Err()
+	case err != nil:
+		return claims{}, need.New("Google's tokeninfo did not answer, so this machine may be offline: "+safe.Line(err.Error(), 200), "a network connection to "+transport.TokenInfo.Service)
+	case status == http.StatusBadRequest || status == http.StatusUnauthorized:
+		return claims{}, need.New("Google's tokeninfo says that the token is invalid or expired", "sign in again: gcloud auth login")
+	case status != http.StatusOK || json.Unmarshal(body, &reply) != nil:
+		return claims{}, need.New(fmt.Sprintf("Google's tokeninfo gave no usable answer (HTTP %d)", status), "run again later, and check for a proxy in front of "+transport.TokenInfo.Service)
+	}
+	seconds, _ := reply.ExpiresIn.Int64() // without one the token is minted again sooner
+	return claims{email: safe.Line(reply.Email, 254), lifetime: time.Duration(seconds) * time.Second}, nil
+}
+
+func worthRetrying(status int, err error) bool {
+	return err != nil || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+// online reports whether Google answers at all. It sends no token.
+func (t *tokenInfo) online(ctx context.Context) bool {
+	if !t.answered.Load() {
+		_, _, _ = t.post(ctx, safe.Secret{})
+	}
+	return t.answered.Load()
+}
+
+// post sends the token in the body, which keeps it out of URLs and so out of errors.
+func (t *tokenInfo) post(ctx context.Context, token safe.Secret) (status int, body []byte, err error) {
+	endpoint, err := transport.TokenInfo.Endpoint(t.vars)
+	if err != nil {
+		return 0, nil, err
+	}
+	form := url.Values{"access_token": {token.Reveal()}}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint.String(), strings.NewReader(form.Encode()))
+	if err != nil {
+		return 0, nil, err
+	}
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	req.Header.Set("User-Agent", version.UserAgent())
+	resp, err := t.client.Do(req)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	t.answered.Store(true)
+	body, err = io.ReadAll(io.LimitReader(resp.Body, maxTokenInfoBytes))
+	return resp.StatusCode, body, err
+}

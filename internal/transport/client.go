@@ -1,0 +1,114 @@
+// Package transport is the one way by which a request with a token leaves the
+// process. It refuses whatever is not on the allowlist, and owns deadlines,
+// caps, retries and the meaning of errors.
+package transport
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+)
+
+const (
+	maxInFlight    = 64
+	maxBodyBytes   = 32 << 20
+	maxRetries     = 3
+	defaultTimeout = 20 * time.Second
+	defaultBackoff = 200 * time.Millisecond
+)
+
+// Tokens hands out verified access tokens.
+type Tokens interface {
+	Token(ctx context.Context) (safe.Secret, error)
+	// Renew replaces a token that an API rejected.
+	Renew(ctx context.Context, rejected safe.Secret) (safe.Secret, error)
+}
+
+// Config describes a client for one project.
+type Config struct {
+	Project string
+	Account string // named in remedies
+	Vars    host.Vars
+	Tokens  Tokens
+	// QuotaHeader charges reads to Project, as a user's token needs.
+	QuotaHeader bool
+	Log         *slog.Logger
+	Backoff     time.Duration // the first pause before a retry; default 200 ms
+}
+
+// Client makes the reads of one run.
+type Client struct {
+	config Config
+	// The proto clients' list calls drop their context, so the run's is kept here.
+	run         context.Context
+	network     *http.Transport
+	slots       chan struct{}
+	quotaDenied atomic.Bool
+
+	mu    sync.Mutex
+	spent map[*Read]int
+	halts []*Error
+}
+
+// New returns a client whose requests all end when run does.
+func New(run context.Context, config Config) *Client {
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	config.Backoff = cmp.Or(config.Backoff, defaultBackoff)
+	client := &Client{
+		config:  config,
+		run:     run,
+		network: Network(config.Vars),
+		slots:   make(chan struct{}, maxInFlight),
+		spent:   map[*Read]int{},
+	}
+	context.AfterFunc(run, client.network.CloseIdleConnections)
+	return client
+}
+
+// HTTP returns a client that can only read api, and the endpoint to give it.
+// A reply other than a well-formed 200 comes back as an *Error.
+func (c *Client) HTTP(api API) (*http.Client, string, error) {
+	endpoint, err := api.Endpoint(c.config.Vars)
+	if err != nil {
+		return nil, "", err
+	}
+	return c.guarded(api, endpoint, c.network), endpoint.String(), nil
+}
+
+func (c *Client) guarded(api API, endpoint *url.URL, network http.RoundTripper) *http.Client {
+	return &http.Client{Transport: &guard{client: c, api: api, endpoint: endpoint, network: network}, CheckRedirect: NoRedirects}
+}
+
+// Halts returns the replies which said that a project's billing is off, or that
+// it is suspended.
+func (c *Client) Halts() []*Error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.halts)
+}
+
+func (c *Client) noteHalt(failure *Error) {
+	if failure.Kind != BillingOff && failure.Kind != Suspended {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.halts = append(c.halts, failure)
+}
+
+// spend reports whether the read's budget allows one more request.
+func (c *Client) spend(read *Read) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.spent[read]++
+	return read.budget == 0 || c.spent[read] <= read.budget
+}

@@ -1,0 +1,132 @@
+package transport
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+)
+
+// Kind says why a read failed.
+type Kind int
+
+// The kinds of failure.
+const (
+	Refused Kind = iota + 1 // not on the allowlist; never sent
+	OverBudget
+	Unreachable
+	TimedOut
+	Malformed
+	Unauthenticated
+	Denied
+	Disabled
+	BillingOff
+	Suspended
+	NotFound // said by the API itself, so the resource is absent
+	Rejected
+	RateLimited
+	Unavailable
+	intercepted
+	narrowToken
+	perimeter
+	quotaProjectDenied
+	unknownProject
+)
+
+// Error is a failed read.
+type Error struct {
+	Kind     Kind
+	Read     Read
+	Status   int    // 0 when there was no reply
+	Consumer string // the project, by id or number, that a refusal is about
+
+	detail     string
+	project    string
+	account    string
+	violation  string
+	retryAfter time.Duration
+}
+
+// Is reports whether err is a failed read of that kind.
+func Is(err error, kind Kind) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Kind == kind
+}
+
+// Transient reports whether sending the request again may help.
+func (e *Error) Transient() bool {
+	return e.Kind == RateLimited || e.Kind == Unavailable || e.Kind == Unreachable
+}
+
+func (e *Error) Error() string {
+	cause, _ := e.explain()
+	return cause
+}
+
+// Needed says what would let the read succeed.
+func (e *Error) Needed() string {
+	_, remedy := e.explain()
+	return remedy
+}
+
+func (e *Error) explain() (cause, remedy string) {
+	api := e.Read.API.Service
+	const later = "run again later"
+	switch e.Kind {
+	case Refused:
+		return e.detail + " is not on the read-only allowlist, and was not sent", "check the name in the manifest; if it is right, report this as a bug"
+	case OverBudget:
+		return fmt.Sprintf("the %d log reads of this run are used up", e.Read.budget), "fewer log_filter rows, or a shorter log_review_days"
+	case Unreachable:
+		return api + " could not be reached: " + e.detail, "a network route from this machine to " + api
+	case TimedOut:
+		return api + " did not answer in time", later
+	case Malformed:
+		return "the reply of " + api + " is unusable: " + e.detail, "check for a proxy or an endpoint override in front of " + api
+	case intercepted:
+		return fmt.Sprintf("something other than %s answered with HTTP %d", api, e.Status), "check for a proxy or an endpoint override in front of " + api
+	case Unauthenticated:
+		return api + " rejected the token (401)", "sign in again: gcloud auth login " + e.account
+	case Denied:
+		return fmt.Sprintf("permission %s was denied (403)", e.Read.Permission), "grant " + e.Read.Role + ": " + GrantCommand(e.project, e.account, e.Read.Role)
+	case Disabled:
+		return api + " is disabled", fmt.Sprintf("enable it (gcloud services enable %s --project %s), or list the check under skip if the project does not use it", api, e.project)
+	case BillingOff:
+		return api + " says that billing is off", "link an open billing account: gcloud billing projects link " + e.project + " --billing-account ACCOUNT"
+	case Suspended:
+		return api + " says that the project is suspended", "answer the suspension notice in the Google Cloud console"
+	case NotFound:
+		return api + " does not know it (404): " + e.detail, "check the project, region and name in the manifest"
+	case RateLimited:
+		return api + " is over its rate limit (429)", later + ", when fewer others are reading"
+	case Unavailable:
+		return fmt.Sprintf("%s is unavailable (%d)", api, e.Status), later + "; the fault is the API's, not the project's"
+	case narrowToken:
+		return "the token's scopes do not cover " + api, "credentials with the cloud-platform scope"
+	case perimeter:
+		return "VPC Service Controls blocked " + api + " (violation " + safe.Line(e.violation, 100) + ")", "run from inside the perimeter, or add an ingress rule; no role helps"
+	case quotaProjectDenied:
+		const role = "roles/serviceusage.serviceUsageConsumer"
+		return api + " needs a quota project, which this account may not use", "grant " + role + ": " + GrantCommand(e.project, e.account, role)
+	case unknownProject:
+		return api + " does not know the project " + e.project, "correct project in the manifest"
+	case Rejected:
+	}
+	return fmt.Sprintf("%s rejected the request (%d): %s", api, e.Status, e.detail), "check the names and filters in the manifest"
+}
+
+// IsServiceAccount tells a service account's address from a person's.
+func IsServiceAccount(account string) bool {
+	return strings.HasSuffix(strings.ToLower(account), ".gserviceaccount.com")
+}
+
+// GrantCommand returns the command by which a person grants role to account.
+func GrantCommand(project, account, role string) string {
+	member := "user:" + account
+	if IsServiceAccount(account) {
+		member = "serviceAccount:" + account
+	}
+	return fmt.Sprintf("gcloud projects add-iam-policy-binding %s --member %s --role %s", project, member, role)
+}

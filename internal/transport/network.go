@@ -1,0 +1,59 @@
+package transport
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+)
+
+const connectTimeout = 10 * time.Second
+
+// Network returns a plain HTTP transport that takes its proxy and its extra
+// root certificates from vars, so that an env file can set them.
+func Network(vars host.Vars) *http.Transport {
+	proxy := (&httpproxy.Config{
+		HTTPProxy:  cmp.Or(vars["HTTP_PROXY"], vars["http_proxy"]),
+		HTTPSProxy: cmp.Or(vars["HTTPS_PROXY"], vars["https_proxy"]),
+		NoProxy:    cmp.Or(vars["NO_PROXY"], vars["no_proxy"]),
+	}).ProxyFunc()
+	return &http.Transport{
+		Proxy:                  func(req *http.Request) (*url.URL, error) { return proxy(req.URL) },
+		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSClientConfig:        &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots(vars["SSL_CERT_FILE"])},
+		TLSHandshakeTimeout:    connectTimeout,
+		ForceAttemptHTTP2:      true,
+		MaxIdleConnsPerHost:    maxInFlight,
+		IdleConnTimeout:        30 * time.Second,
+		MaxResponseHeaderBytes: 1 << 20,
+	}
+}
+
+// roots adds the certificates in file to the system's. Go does so by itself
+// only on Linux, and only for the process's own variable.
+func roots(file string) *x509.CertPool {
+	if file == "" {
+		return nil
+	}
+	pem, err := os.ReadFile(file)
+	if err != nil {
+		return nil // the system's roots; verification then names the unknown authority
+	}
+	pool, err := x509.SystemCertPool()
+	if err != nil {
+		pool = x509.NewCertPool()
+	}
+	pool.AppendCertsFromPEM(pem)
+	return pool
+}
+
+// NoRedirects is an http.Client's CheckRedirect that hands back the redirect itself.
+func NoRedirects(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

@@ -1,0 +1,38 @@
+package transport
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+)
+
+const maxPages = 100
+
+// Collect gathers a list page by page. It returns what it got also on error,
+// because a fault on the first page stays a fault when the second fails.
+func Collect[T any](fetch func(token string) (items []T, next string, err error)) ([]T, error) {
+	var all []T
+	seen := map[string]bool{}
+	token := ""
+	for range maxPages {
+		items, next, err := fetch(token)
+		all = append(all, items...)
+		if err != nil || next == "" {
+			return all, err
+		}
+		if seen[next] {
+			return all, need.New("the list repeats a page and never ends", "run again later")
+		}
+		seen[next], token = true, next
+	}
+	return all, need.New(fmt.Sprintf("the list is longer than %d pages", maxPages), "list the check under skip, or name fewer things in the manifest")
+}
+
+// Partial returns an error if a reply names places that it could not cover.
+func Partial(unreachable []string) error {
+	if len(unreachable) == 0 {
+		return nil
+	}
+	return need.New("the reply is partial; unreachable: "+strings.Join(unreachable, ", "), "run again later")
+}

@@ -1,0 +1,110 @@
+package transport
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// skipped decodes any JSON value into nothing.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }
+
+// flawIn says why body is not a reply to the read, or returns "".
+func (r *Read) flawIn(body []byte) string {
+	var object map[string]skipped
+	if err := json.Unmarshal(body, &object); err != nil || object == nil {
+		return "it is not a whole JSON object"
+	}
+	has := func(field string) bool {
+		_, ok := object[field]
+		return ok
+	}
+	if (len(object) == 0 && r.mayBeEmpty) || slices.ContainsFunc(r.fields, has) {
+		return ""
+	}
+	return "it has none of the expected fields"
+}
+
+// envelope is the error body of Google's APIs.
+type envelope struct {
+	Error struct {
+		Code    int    `json:"code"`
+		Message string `json:"message"`
+		Details []struct {
+			Reason   string            `json:"reason"`
+			Metadata map[string]string `json:"metadata"`
+		} `json:"details"`
+		// BigQuery and Cloud SQL keep an older form.
+		Errors []struct {
+			Reason string `json:"reason"`
+		} `json:"errors"`
+	} `json:"error"`
+}
+
+var kindOfReason = map[string]Kind{
+	"SERVICE_DISABLED":                Disabled,
+	"accessNotConfigured":             Disabled,
+	"BILLING_DISABLED":                BillingOff,
+	"CONSUMER_SUSPENDED":              Suspended,
+	"CONSUMER_INVALID":                unknownProject,
+	"USER_PROJECT_DENIED":             quotaProjectDenied,
+	"SECURITY_POLICY_VIOLATED":        perimeter,
+	"ACCESS_TOKEN_SCOPE_INSUFFICIENT": narrowToken,
+	"RATE_LIMIT_EXCEEDED":             RateLimited,
+	"rateLimitExceeded":               RateLimited,
+}
+
+// classify turns a reply other than 200 into an error.
+func (g *guard) classify(read *Read, resp *http.Response, body []byte) *Error {
+	var reply envelope
+	// A proxy or Google's front end answers in HTML, and says nothing about the resource.
+	fromAPI := json.Unmarshal(body, &reply) == nil && (reply.Error.Code != 0 || reply.Error.Message != "")
+
+	failure := g.failure(read, kindOfStatus(resp.StatusCode, fromAPI), reply.Error.Message)
+	failure.Status = resp.StatusCode
+	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
+		failure.retryAfter = time.Duration(seconds) * time.Second
+	}
+	for _, legacy := range reply.Error.Errors {
+		failure.Kind = cmp.Or(kindOfReason[legacy.Reason], failure.Kind)
+	}
+	for _, detail := range reply.Error.Details {
+		if kind, ok := kindOfReason[detail.Reason]; ok {
+			failure.Kind = kind
+			failure.Consumer = strings.TrimPrefix(detail.Metadata["consumer"], "projects/")
+			failure.violation = detail.Metadata["uid"]
+		}
+	}
+	if failure.Kind == Disabled && failure.Consumer == gcloudsOwnProject {
+		failure.Kind = quotaProjectDenied
+	}
+	return failure
+}
+
+// A user's token with no quota header is charged to the project of gcloud itself.
+const gcloudsOwnProject = "32555940559"
+
+func kindOfStatus(status int, fromAPI bool) Kind {
+	switch {
+	case status == http.StatusUnauthorized:
+		return Unauthenticated
+	case status == http.StatusTooManyRequests:
+		return RateLimited
+	case status >= http.StatusInternalServerError:
+		return Unavailable
+	case !fromAPI:
+		return intercepted
+	case status == http.StatusForbidden:
+		return Denied
+	case status == http.StatusNotFound:
+		return NotFound
+	default:
+		return Rejected
+	}
+}

@@ -1,0 +1,165 @@
+package probes
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+)
+
+const (
+	unreadCode = "unread"
+
+	maxEvidence = 2400
+	maxSentence = 600
+	maxLabel    = 300
+)
+
+// Assessment collects what a check learns about one subject, and derives the
+// row's status from it. No check sets a status, so none can forget a failed read
+// or overwrite a fault. It is safe for concurrent use.
+type Assessment struct {
+	mu       sync.Mutex
+	row      Row
+	evidence []string
+	causes   []string
+	remedies []string
+}
+
+// Begin starts the assessment of one subject.
+func (c Check) Begin(subject string) *Assessment {
+	subject = safe.Line(subject, maxLabel)
+	return &Assessment{row: Row{
+		ID:          RowID(c.Name, subject),
+		Check:       c.Name,
+		Subject:     subject,
+		Feature:     strings.TrimSpace(c.Feature + " " + subject),
+		Requirement: c.Requirement,
+		Facts:       map[string]string{},
+		Measures:    map[string]float64{},
+		Daily:       map[string][]int64{},
+	}}
+}
+
+// Subject returns what is being assessed.
+func (a *Assessment) Subject() string { return a.row.Subject }
+
+func (a *Assessment) change(edit func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	edit()
+}
+
+// Describe replaces the check's feature and requirement for this row.
+func (a *Assessment) Describe(feature, requirement string) {
+	a.change(func() {
+		a.row.Feature, a.row.Requirement = safe.Line(feature, maxLabel), safe.Line(requirement, maxSentence)
+	})
+}
+
+// Saw adds evidence: a value seen, beside the value wanted.
+func (a *Assessment) Saw(format string, args ...any) {
+	a.change(func() { a.evidence = append(a.evidence, safe.Line(fmt.Sprintf(format, args...), maxEvidence)) })
+}
+
+// Flag records a fault. A second finding of the same code joins the first.
+func (a *Assessment) Flag(finding Finding) {
+	finding.ID = a.row.ID + "/" + finding.Code()
+	finding.Summary, finding.Action = safe.Line(finding.Summary, maxSentence), safe.Line(finding.Action, maxSentence)
+	a.change(func() {
+		i := slices.IndexFunc(a.row.Findings, func(other Finding) bool { return other.ID == finding.ID })
+		if i < 0 {
+			a.row.Findings = append(a.row.Findings, finding)
+			return
+		}
+		a.row.Findings[i] = join(a.row.Findings[i], finding)
+	})
+}
+
+func join(first, second Finding) Finding {
+	if second.Status.Rank() > first.Status.Rank() {
+		first, second = second, first
+	}
+	if second.Summary != first.Summary {
+		first.Summary = safe.Line(first.Summary+"; "+second.Summary, maxSentence)
+	}
+	first.Count, first.AtLeast = first.Count+second.Count, first.AtLeast || second.AtLeast
+	return first
+}
+
+// Failed records err, if there is one, as a read that did not finish, and
+// reports whether there was. The row can then no longer be Live.
+func (a *Assessment) Failed(err error) bool {
+	if err == nil {
+		return false
+	}
+	a.Unread(need.Explain(err))
+	return true
+}
+
+// Unread records why something could not be read, and what is needed to read it.
+func (a *Assessment) Unread(cause, needed string) {
+	a.change(func() {
+		a.causes = appendNew(a.causes, safe.Line(cause, maxSentence))
+		a.remedies = appendNew(a.remedies, safe.Line(needed, maxSentence))
+	})
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// Count records the row's error counts.
+func (a *Assessment) Count(counts ErrorCounts) { a.change(func() { a.row.Errors = &counts }) }
+
+// Fact records a setting that can be compared between projects.
+func (a *Assessment) Fact(name, value string) {
+	a.change(func() { a.row.Facts[safe.Line(name, maxLabel)] = safe.Line(value, maxLabel) })
+}
+
+// Measure records a figure that later runs can compare with theirs.
+func (a *Assessment) Measure(name string, value float64) {
+	a.change(func() { a.row.Measures[safe.Line(name, maxLabel)] = value })
+}
+
+// Chart records a count for each day of the window, oldest first.
+func (a *Assessment) Chart(name string, days []int64) { a.change(func() { a.row.Daily[name] = days }) }
+
+// Row returns the row as it stands. It is Live only if there is evidence, every
+// read finished and no finding says otherwise.
+func (a *Assessment) Row() Row {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	row := a.row
+	row.Facts, row.Measures, row.Daily = maps.Clone(row.Facts), maps.Clone(row.Measures), maps.Clone(row.Daily)
+	row.Findings = append([]Finding{}, row.Findings...)
+	row.Status = Live
+	evidence, cause, remedy := slices.Clone(a.evidence), strings.Join(a.causes, "; "), strings.Join(a.remedies, "; ")
+	for _, finding := range row.Findings {
+		row.Status = row.Status.Worse(finding.Status)
+		if len(a.evidence) == 0 {
+			evidence = append(evidence, finding.Summary)
+		}
+	}
+	if len(a.evidence) == 0 && len(a.causes) == 0 && row.Status == Live {
+		cause, remedy = "the check reported nothing", "report this as a bug"
+	}
+	row.Evidence = safe.Line(strings.Join(evidence, "; "), maxEvidence)
+	if cause != "" || remedy != "" {
+		// Also on a row with a fault, so that accepting the fault cannot hide the blind spot.
+		row.Findings = append(row.Findings, Finding{ID: row.ID + "/" + unreadCode, Severity: Med, Status: Inconclusive, Summary: cause, Action: remedy})
+		row.Evidence = strings.TrimPrefix(row.Evidence+"; not read: "+cause, "; ")
+		row.Status = row.Status.Worse(Inconclusive)
+	}
+	if row.Status == Inconclusive {
+		row.Needed = remedy
+	}
+	return row
+}

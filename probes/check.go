@@ -1,0 +1,53 @@
+package probes
+
+import (
+	"context"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+)
+
+// Check makes one kind of row. The runner owns all that checks have in common:
+// concurrency, the deadline, panics, order, skip and tickets.
+type Check struct {
+	Name        string
+	Feature     string // the row's subject is added to it
+	Requirement string // what Live means
+	Codes       []Code
+
+	// Permissions lists what the check needs in Google Cloud for this manifest.
+	Permissions func(m *manifest.Manifest) []string
+
+	// Declared returns the subjects that the manifest names, in its order. They
+	// get a row whatever happens. The subject "" is a check's only row.
+	Declared func(m *manifest.Manifest) []string
+	// Discover returns further subjects. On an error, those that it did return
+	// are assessed, and one Inconclusive row stands for the rest.
+	Discover func(ctx context.Context, env *Env) ([]string, error)
+	// Assess reads the facts about one subject and judges them.
+	Assess func(ctx context.Context, env *Env, a *Assessment)
+	// Settle runs once all reads have ended, for a row that depends on others.
+	// It must not read.
+	Settle func(env *Env, a *Assessment, rows []Row)
+}
+
+// Always is the Declared of a check that has exactly one row.
+func Always(*manifest.Manifest) []string { return []string{""} }
+
+// Needs is the Permissions of a check that needs the same for every manifest.
+func Needs(permissions ...string) func(*manifest.Manifest) []string {
+	return func(*manifest.Manifest) []string { return permissions }
+}
+
+// Code is a kind of finding. Its name is the stable last part of a finding's id.
+type Code struct {
+	Name     string
+	Status   Status // Live for advice that does not colour the row
+	Severity Severity
+	Means    string // for the manual
+	RedWhen  string // for the manual, if such a finding can be made Red
+}
+
+// Of returns a finding of this kind. The action is a command or one step.
+func (c Code) Of(summary, action string) Finding {
+	return Finding{ID: c.Name, Status: c.Status, Severity: c.Severity, Summary: summary, Action: action}
+}

@@ -1,0 +1,65 @@
+package probes
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/identity"
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+)
+
+// Env is all that the checks of one run may use.
+type Env struct {
+	Manifest *manifest.Manifest
+	Now      time.Time // when the run started, and every window ends
+	Vars     host.Vars
+	Google   *identity.Session
+	Web      http.RoundTripper // for the project's own sites; it adds no credential
+	Previous *File             // the last report, or nil
+
+	shared sync.Map
+	mu     sync.Mutex
+	notes  []string
+}
+
+// WindowStart returns the start of the review window.
+func (e *Env) WindowStart() time.Time { return e.Now.Add(-e.Manifest.Window()) }
+
+// Mention adds a remark to the run's facts. It grades nothing.
+func (e *Env) Mention(format string, args ...any) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.notes = appendNew(e.notes, safe.Line(fmt.Sprintf(format, args...), maxSentence))
+}
+
+func (e *Env) mentioned() []string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Sorted(slices.Values(e.notes))
+}
+
+// onceKey keeps reads of different types apart, even under one name.
+type onceKey[T any] struct{ name string }
+
+// Once makes a read that several rows need, once in a run. Callers with the same
+// name wait for the first and share its result, which none may change.
+func Once[T any](env *Env, name string, read func() (T, error)) (T, error) {
+	kept, _ := env.shared.LoadOrStore(onceKey[T]{name}, sync.OnceValues(read))
+	return kept.(func() (T, error))() //nolint:forcetypeassert // The key carries T.
+}
+
+// Start begins a read and returns the function that waits for it, so that a row
+// can make several at once. A panic in read is raised in the caller who waits.
+func Start[T any](read func() (T, error)) (wait func() (T, error)) {
+	wait = sync.OnceValues(read)
+	go func() {
+		defer func() { _ = recover() }()
+		_, _ = wait()
+	}()
+	return wait
+}

@@ -1,0 +1,127 @@
+// Package probes holds what every check shares: rows, statuses and findings, the
+// concurrent runner, the verdict and the probes file. The checks themselves are
+// in its subpackages.
+package probes
+
+import (
+	"strings"
+	"time"
+)
+
+// Row is one line of the status table.
+type Row struct {
+	ID          string       `json:"id"`
+	Check       string       `json:"check"`
+	Subject     string       `json:"subject"`
+	Feature     string       `json:"feature"`
+	Requirement string       `json:"requirement"`
+	Status      Status       `json:"status"`
+	Evidence    string       `json:"evidence"`
+	Needed      string       `json:"needed,omitempty"`
+	Errors      *ErrorCounts `json:"errors,omitempty"`
+	Findings    []Finding    `json:"findings"`
+
+	// Facts are for comparing projects, Measures for comparing runs, and Daily
+	// (oldest day first) for charts.
+	Facts    map[string]string  `json:"facts,omitempty"`
+	Measures map[string]float64 `json:"measures,omitempty"`
+	Daily    map[string][]int64 `json:"daily,omitempty"`
+}
+
+// ErrorCounts are a row's errors over three spans that end when the run starts.
+type ErrorCounts struct {
+	Window  int64 `json:"window"`
+	Last24h int64 `json:"last_24h"`
+	Now     int64 `json:"now"`
+	AtLeast bool  `json:"at_least"`
+}
+
+// Finding is one thing that is wrong with a row.
+type Finding struct {
+	ID       string   `json:"id"`
+	Severity Severity `json:"severity"`
+	// Status is what this finding alone makes of its row; Live is mere advice.
+	Status  Status    `json:"status"`
+	Summary string    `json:"summary"`
+	Action  string    `json:"action"`
+	Ticket  string    `json:"ticket,omitempty"`
+	Count   int64     `json:"count,omitempty"`
+	AtLeast bool      `json:"at_least,omitempty"` // Count is a lower bound
+	Since   time.Time `json:"since,omitzero"`     // when the fault began, if the evidence says
+	Due     time.Time `json:"due,omitzero"`       // when it will break
+
+	// A report adds these.
+	FirstSeen time.Time   `json:"first_seen,omitzero"`
+	Accepted  *Acceptance `json:"accepted,omitempty"`
+}
+
+// Acceptance marks a finding that the manifest sets aside.
+type Acceptance struct {
+	Reason string `json:"reason"`
+	Until  string `json:"until"` // a date
+}
+
+// RowID joins a check and a subject, which may be empty.
+func RowID(check, subject string) string {
+	if subject == "" {
+		return check
+	}
+	return check + ":" + subject
+}
+
+// Code returns what follows the last slash of the finding's id.
+func (f Finding) Code() string { return f.ID[strings.LastIndex(f.ID, "/")+1:] }
+
+// RowID returns the id of the finding's row.
+func (f Finding) RowID() string { return strings.TrimSuffix(f.ID, "/"+f.Code()) }
+
+// Red makes the finding an outage.
+func (f Finding) Red() Finding {
+	f.Status, f.Severity = Red, High
+	return f
+}
+
+// Counted records how often the fault occurred.
+func (f Finding) Counted(count int64, atLeast bool) Finding {
+	f.Count, f.AtLeast = count, atLeast
+	return f
+}
+
+// Began records when the fault began.
+func (f Finding) Began(at time.Time) Finding {
+	f.Since = at.UTC()
+	return f
+}
+
+// DueOn records the date on which the fault will bite.
+func (f Finding) DueOn(at time.Time) Finding {
+	f.Due = at.UTC()
+	return f
+}
+
+// Unread reports whether any read behind the row did not finish. A row that is
+// Warning or Red can be unread in part.
+func (r Row) Unread() bool {
+	for _, finding := range r.Findings {
+		if finding.Code() == unreadCode {
+			return true
+		}
+	}
+	return r.Status == Inconclusive
+}
+
+// Standing is the status with which the row enters the verdict: its own, less
+// what is accepted.
+func (r Row) Standing() Status {
+	standing, explained := Live, Live
+	for _, finding := range r.Findings {
+		explained = explained.Worse(finding.Status)
+		if finding.Accepted == nil {
+			standing = standing.Worse(finding.Status)
+		}
+	}
+	if explained != r.Status {
+		return r.Status.Worse(standing) // a status that no finding explains cannot be accepted
+	}
+	return standing
+}

@@ -1,0 +1,89 @@
+package probes
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+)
+
+// selection decides which rows run, from --only and the manifest's skip.
+type selection struct {
+	only []string
+	skip map[string]string
+}
+
+// IdentityCheck names the one check that no selection leaves out.
+const IdentityCheck = "identity"
+
+func checkOf(id string) string {
+	check, _, _ := strings.Cut(id, ":")
+	return check
+}
+
+func (s selection) wantsCheck(check string) bool {
+	if check == IdentityCheck {
+		return true
+	}
+	_, skipped := s.skip[check]
+	return !skipped && (len(s.only) == 0 || slices.ContainsFunc(s.only, func(id string) bool { return checkOf(id) == check }))
+}
+
+func (s selection) wantsAll(check string) bool {
+	return len(s.only) == 0 || check == IdentityCheck || slices.Contains(s.only, check)
+}
+
+func (s selection) wantsRow(check, subject string) bool {
+	id := RowID(check, subject)
+	_, skipped := s.skip[id]
+	return check == IdentityCheck || !skipped && (s.wantsAll(check) || slices.Contains(s.only, id))
+}
+
+// wantsMore reports whether a wanted row may be among those that are not declared.
+func (s selection) wantsMore(check string, declared []string) bool {
+	return s.wantsAll(check) || slices.ContainsFunc(s.only, func(id string) bool {
+		subject, ok := strings.CutPrefix(id, check+":")
+		return ok && !slices.Contains(declared, subject)
+	})
+}
+
+func (s selection) skipped() []Skipped {
+	skipped := []Skipped{}
+	for _, id := range slices.Sorted(maps.Keys(s.skip)) {
+		skipped = append(skipped, Skipped{ID: safe.Line(id, maxLabel), Reason: safe.Line(s.skip[id], maxSentence)})
+	}
+	return skipped
+}
+
+// unmatched gives a row to each --only that selected none: a mistyped name must
+// not pass for a healthy one.
+func (s selection) unmatched(rows []Row) []Row {
+	var missing []Row
+	for _, id := range s.only {
+		if slices.ContainsFunc(rows, func(row Row) bool { return row.ID == id || row.Check == id }) {
+			continue
+		}
+		check, subject, _ := strings.Cut(id, ":")
+		a := Check{Name: check, Feature: check, Requirement: "Named by --only"}.Begin(subject)
+		a.Unread("--only "+id+" matches no row", "a check or row id that a full run shows, and that is not under skip")
+		missing = append(missing, a.Row())
+	}
+	return missing
+}
+
+// AssignTickets fills in each finding's ticket. A key of tickets names a finding,
+// a row or a check, and the narrowest wins.
+func AssignTickets(rows []Row, tickets map[string]string) {
+	for _, row := range rows {
+		for i, finding := range row.Findings {
+			keys := []string{finding.ID, row.ID, row.Check}
+			if row.Check == "store-backup" {
+				keys = append(keys, "backup") // the shell version's name for it
+			}
+			if found := slices.IndexFunc(keys, func(key string) bool { return tickets[key] != "" }); found >= 0 {
+				row.Findings[i].Ticket = safe.Line(tickets[keys[found]], maxLabel)
+			}
+		}
+	}
+}
