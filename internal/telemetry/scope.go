@@ -1,0 +1,82 @@
+// Package telemetry reads Cloud Logging and Cloud Monitoring for many services
+// at once. Totals come from metrics and evidence from a few shared searches,
+// because a project allows only 60 log reads a minute.
+package telemetry
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/logfilter"
+)
+
+// Source says how a platform appears in logs and metrics.
+type Source struct {
+	ResourceType string
+	Labels       []string // the resource labels that tell its services apart
+
+	// RequestLog is the id of the log of requests; empty if the platform keeps none.
+	RequestLog string
+	// RequestMetric counts requests by StatusLabel, whose value starts with the
+	// status's first digit: "5xx" or "503".
+	RequestMetric string
+	StatusLabel   string
+}
+
+// Scope selects one service's entries and series.
+type Scope struct {
+	Source   *Source
+	Labels   map[string]string         // resource labels with one value
+	Patterns map[string]*regexp.Regexp // resource labels that vary, such as a pod's name
+}
+
+// Covers reports whether a resource is the service's.
+func (s Scope) Covers(resourceType string, labels map[string]string) bool {
+	if resourceType != s.Source.ResourceType {
+		return false
+	}
+	for name, want := range s.Labels {
+		if labels[name] != want {
+			return false
+		}
+	}
+	for name, pattern := range s.Patterns {
+		if !pattern.MatchString(labels[name]) {
+			return false
+		}
+	}
+	return true
+}
+
+// Filter returns the log filter that selects the service.
+func (s Scope) Filter() string { return And(s.Source.filter(), s.labelFilter()) }
+
+func (s *Source) filter() string { return "resource.type=" + logfilter.Quote(s.ResourceType) }
+
+func (s Scope) labelFilter() string {
+	var terms []string
+	for _, name := range slices.Sorted(maps.Keys(s.Labels)) {
+		terms = append(terms, "resource.labels."+name+"="+logfilter.Quote(s.Labels[name]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Patterns)) {
+		terms = append(terms, "resource.labels."+name+"=~"+logfilter.Quote(s.Patterns[name].String()))
+	}
+	return And(terms...)
+}
+
+// And joins filters, leaving out empty ones. Each group is bracketed, since OR
+// binds tighter than AND in Logging.
+func And(filters ...string) string { return combine(" AND ", filters) }
+
+// Or joins filters, leaving out empty ones.
+func Or(filters ...string) string { return combine(" OR ", filters) }
+
+func combine(operator string, filters []string) string {
+	filters = slices.DeleteFunc(slices.Clone(filters), func(filter string) bool { return filter == "" })
+	if len(filters) < 2 {
+		return strings.Join(filters, "")
+	}
+	return "(" + strings.Join(filters, operator) + ")"
+}

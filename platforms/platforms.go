@@ -1,0 +1,99 @@
+// Package platforms is what the checks need to know about the place where a
+// service runs. Only the rollout, the log scope and the deployed image differ
+// from one platform to the next; the rules for errors, health and currency are
+// shared.
+package platforms
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/telemetry"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// Platform reads one kind of service. Its methods are called concurrently and
+// repeatedly, so it shares its reads with probes.Once.
+type Platform interface {
+	// Name is the manifest's word for the platform.
+	Name() string
+	// Permissions lists what the platform's reads need for the named check.
+	Permissions(check string) []string
+
+	// List names the services that exist in the manifest's scope.
+	List(ctx context.Context, env *probes.Env) ([]string, error)
+	// Scope says where the service's logs and metrics are. It does not read.
+	Scope(service manifest.Service) telemetry.Scope
+	// Observable returns nil if the service exists and ships logs, so that
+	// finding no errors means something.
+	Observable(ctx context.Context, env *probes.Env, service manifest.Service) error
+
+	// Rollout judges whether the service is ready and its newest version serves,
+	// with the codes of this package. It returns where to ask for its health.
+	Rollout(ctx context.Context, env *probes.Env, service manifest.Service, a *probes.Assessment) Endpoint
+	// Deployed returns what serves now. On an error it returns what it could read.
+	Deployed(ctx context.Context, env *probes.Env, service manifest.Service) ([]Release, error)
+	// Exposure says who may call the service.
+	Exposure(ctx context.Context, env *probes.Env, service manifest.Service) (Exposure, error)
+	// Usage returns the service's instance time, and flags on a what bills in vain.
+	// It returns ErrNotApplicable where instance time is not billed by service.
+	Usage(ctx context.Context, env *probes.Env, service manifest.Service, a *probes.Assessment) (Usage, error)
+}
+
+// ErrNotApplicable says that the platform has no such notion.
+var ErrNotApplicable = errors.New("does not apply to this platform")
+
+// Endpoint is where a service's health can be asked.
+type Endpoint struct {
+	URL string // as the platform's API gave it; empty if there is none
+	// Closed says why a request from this machine cannot reach the container.
+	Closed string
+	// Function is set for code that does its job on any path.
+	Function bool
+	// Probed is set where the platform's own health checks vouch for the service.
+	Probed bool
+	// Down is set when the service is absent or stopped, and asking is pointless.
+	Down bool
+}
+
+// Release is one revision, version or set of pods that serves.
+type Release struct {
+	Name    string
+	Image   string // by digest, where the platform resolves it
+	Created time.Time
+	// Commit is the commit that a label or variable records, if any.
+	Commit string
+	// Tags are names that were fixed when it was deployed and may hold a commit.
+	Tags    []string
+	Account string // the runtime account; empty if the platform does not say
+	Secrets []SecretVersion
+}
+
+// SecretVersion is a version of a Secret Manager secret that a release names.
+type SecretVersion struct {
+	Project string // empty for the checked project
+	Name    string
+	Version string // a number, an alias or "latest"
+}
+
+// Exposure says whether anyone may call a service, and by what setting.
+type Exposure struct {
+	Public bool
+	Reason string
+	Close  string // the command that would make it private
+	Open   string // the command that would make it public
+}
+
+// Usage is instance time in the review window and in the one before it.
+type Usage struct {
+	Hours         float64
+	PreviousHours float64
+}
+
+// Absent is the error for a declared service that does not exist.
+func Absent(service manifest.Service) error {
+	return need.New(service.ID+" does not exist", "deploy it, or correct its name and place in the manifest")
+}
