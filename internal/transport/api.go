@@ -83,11 +83,21 @@ func Overrides(vars host.Vars) ([]string, error) {
 	return inForce, errors.Join(mistakes...)
 }
 
+// RemoteOverride names an endpoint override that points off this machine, or returns "".
+func RemoteOverride(vars host.Vars) string {
+	for _, api := range append(apis(), TokenInfo) {
+		if endpoint, err := api.Endpoint(vars); err == nil && endpoint.String() != api.endpoint && !onLoopback(endpoint) {
+			return api.Variable
+		}
+	}
+	return ""
+}
+
 // Confidential reports whether a credential may be sent to u.
 func Confidential(u *url.URL) bool {
-	if u.Scheme == "https" {
-		return true
-	}
-	name := u.Hostname()
-	return u.Scheme == "http" && (name == "localhost" || net.ParseIP(name).IsLoopback())
+	return u.Scheme == "https" || u.Scheme == "http" && onLoopback(u)
+}
+
+func onLoopback(u *url.URL) bool {
+	return u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
 }

@@ -1,0 +1,32 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// DefaultTimeout bounds layer 1.
+const DefaultTimeout = 2 * time.Minute
+
+// ProbeOptions shape one pass of layer 1.
+type ProbeOptions struct {
+	probes.Options
+
+	Timeout  time.Duration
+	Previous *probes.File // the last report, for growth figures
+}
+
+// Probe runs layer 1. It cannot fail: what could not be read is in the rows.
+func (p *Project) Probe(ctx context.Context, options ProbeOptions) *probes.File {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(options.Timeout, DefaultTimeout))
+	defer cancel()
+	env := p.Open(ctx)
+	env.Previous = options.Previous
+
+	file := probes.Run(ctx, env, Checks(), options.Options)
+	file.Overrides = p.overrides
+	return file
+}
