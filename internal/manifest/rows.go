@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/cloud-checkup/cloud-checkup/internal/logfilter"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
 	"github.com/cloud-checkup/cloud-checkup/internal/textfile"
 	"github.com/cloud-checkup/cloud-checkup/internal/yamlfile"
 )
@@ -57,9 +59,23 @@ func (r *reader) readExtraRow(v yamlfile.Value) ExtraRow {
 		if sameAs.Present() && filter.Present() {
 			filter.Failf("log_filter and same_as both grade the row; keep one of them")
 		}
-		row.LogFilter = filter.Text()
+		row.LogFilter = readLogFilter(filter)
 	})
 	return row
+}
+
+// readLogFilter is strict, since a filter that can match nothing is green for ever.
+func readLogFilter(v yamlfile.Value) string {
+	filter := v.Text()
+	for i, part := range strings.Split(strings.ReplaceAll(filter, `\"`, ""), `"`) {
+		if outsideQuotes := i%2 == 0; outsideQuotes && strings.ContainsAny(part, "“”„‘’") {
+			v.Failf(`log_filter has curly quotes, which Logging takes for letters; retype them as "`)
+		}
+	}
+	if _, err := logfilter.Parse(filter); err != nil {
+		v.Failf("log_filter: %s; try the filter in the Logs Explorer, and put all of it in 'single quotes'", safe.Line(err.Error(), 200))
+	}
+	return filter
 }
 
 // slug keeps the letters of any script, with their accents composed, so that
