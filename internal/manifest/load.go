@@ -54,8 +54,12 @@ func Parse(path string, content []byte, opts Options) (*Manifest, error) {
 // says of the project, env_file and slack, so that a run that dies can tell someone.
 func Salvage(path string, vars host.Vars) *Manifest {
 	content, _ := textfile.Read(path) // unreadable is as good as empty
+	return salvage(path, content, vars)
+}
+
+func salvage(path string, content []byte, vars host.Vars) *Manifest {
 	r := newReader(path, Options{Vars: vars})
-	yamlfile.Salvage(nil, "").Fields(r.read)
+	yamlfile.Absent().Fields(r.read)
 	r.m.Project = projectID.read(yamlfile.Salvage(content, "project"))
 	r.m.EnvFile = r.paths.Resolve(yamlfile.Salvage(content, "env_file"))
 	r.m.Slack = ReadSlack(yamlfile.Salvage(content, "slack"), r.paths)

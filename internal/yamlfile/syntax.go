@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"sort"
@@ -51,7 +52,7 @@ func (f *File) explainSyntax(err error) {
 	if f.findTabs(); len(f.mistakes) > 0 {
 		return
 	}
-	line := f.firstBadLine(err)
+	line := f.firstBadLine()
 	if strings.ContainsAny(f.lines[line-1], curlyQuotes) {
 		f.failf(line, curlyQuoteMessage)
 		return
@@ -61,12 +62,14 @@ func (f *File) explainSyntax(err error) {
 
 // firstBadLine finds the shortest start of the file that fails as the whole
 // does. The parser's own number is often that of the enclosing block, or absent.
-func (f *File) firstBadLine(whole error) int {
-	return 1 + sort.Search(len(f.lines)-1, func(i int) bool {
-		start := File{lines: append(slices.Clip(f.lines[:i+1]), "")}
-		err := start.decode()
-		return err != nil && err.Error() == whole.Error()
-	})
+func (f *File) firstBadLine() int {
+	complaint := func(lines []string) string {
+		// The parser leaves out where a fault began if that was on its first line.
+		padded := File{lines: slices.Concat([]string{""}, lines, []string{""})}
+		return fmt.Sprint(padded.decode())
+	}
+	whole := complaint(f.lines)
+	return 1 + sort.Search(len(f.lines)-1, func(i int) bool { return complaint(f.lines[:i+1]) == whole })
 }
 
 // The parser's own words are not shown: they can quote the file.
