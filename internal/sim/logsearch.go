@@ -1,0 +1,110 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	logtype "google.golang.org/genproto/googleapis/logging/type"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/logfilter"
+)
+
+const (
+	defaultLogPage = 50
+	maxLogPage     = 1000
+)
+
+type entriesPage struct {
+	Entries       []object `json:"entries,omitempty"`
+	NextPageToken string   `json:"nextPageToken,omitempty"`
+}
+
+// hit is one copy of a batch.
+type hit struct {
+	*batch
+	nth  int
+	time time.Time
+}
+
+func listEntries(c *call) any {
+	var request searchRequest
+	if err := json.Unmarshal([]byte(c.Body), &request); err != nil {
+		return invalid("Invalid JSON payload received. " + err.Error())
+	}
+	filter, err := logfilter.Parse(request.Filter)
+	if err != nil {
+		return invalid("Unparseable filter: " + err.Error())
+	}
+	if mistake := cmp.Or(append(each(terms(filter), unsupported), request.mistake())...); mistake != "" {
+		return invalid(mistake)
+	}
+	if c.cursor.pages < c.project.EmptyLogPages {
+		return entriesPage{NextPageToken: c.cursor.tokenAt(0)}
+	}
+	stored, err := c.project.stored(true)
+	if err != nil {
+		return invalid(err.Error())
+	}
+	size := cmp.Or(c.cursor.size, defaultLogPage)
+	found := firstHits(matching(stored, filter), c.cursor.offset+size+1, strings.HasSuffix(request.OrderBy, "desc"))
+	hits, next := pageOf(c, found, size)
+	return entriesPage{Entries: each(hits, c.wireHit), NextPageToken: next}
+}
+
+func (r searchRequest) mistake() string {
+	switch {
+	case len(r.ResourceNames) != 1:
+		return "The simulator searches one resource name at a time"
+	case r.PageSize < 0 || r.PageSize > maxLogPage:
+		return "page_size must be between 0 and 1000"
+	case !slices.Contains([]string{"", "timestamp", "timestamp asc", "timestamp desc"}, r.OrderBy):
+		return "order_by must be 'timestamp asc' or 'timestamp desc'"
+	default:
+		return ""
+	}
+}
+
+// firstHits merges the spans in order of time, as far as limit.
+func firstHits(spans []span, limit int, newestFirst bool) []hit {
+	direction := -1
+	if newestFirst {
+		direction = 1
+	}
+	order := func(a, b hit) int {
+		return direction * cmp.Or(b.time.Compare(a.time), cmp.Compare(a.index, b.index), cmp.Compare(a.nth, b.nth))
+	}
+	var hits []hit
+	for _, s := range spans {
+		start := s.last
+		if newestFirst {
+			start = s.first
+		}
+		full := len(hits) == limit
+		for i := range min(limit, s.last-s.first+1) {
+			next := hit{s.batch, start + direction*i, s.at(start + direction*i)}
+			if full && order(next, hits[limit-1]) > 0 {
+				break
+			}
+			hits = append(hits, next)
+		}
+		if len(hits) > limit || !full && len(hits) == limit {
+			slices.SortFunc(hits, order)
+			hits = hits[:limit]
+		}
+	}
+	slices.SortFunc(hits, order)
+	return hits
+}
+
+func (c *call) wireHit(h hit) object {
+	entry := maps.Clone(h.fields)
+	entry["insertId"], entry["timestamp"], entry["receiveTimestamp"] = h.insertID(h.nth), stamp(h.time), stamp(h.time)
+	if number := logtype.LogSeverity_value[h.Severity]; number != 0 && c.numericEnums() {
+		entry["severity"] = number
+	}
+	return entry
+}
