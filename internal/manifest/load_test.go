@@ -166,6 +166,8 @@ func TestSpellingsThatMeanTheSame(t *testing.T) {
 		{"", "services: []\nskip: {}\nschedule:\nslack: null\nrepo: ''\nsecurity_header_expectations: {}\ndata_stores:\n  -\ninspection: on"},
 		{"services: [api]", "services: api"},
 		{"services: [api]", "services: [{name: ' api '}]"},
+		{"data_stores: [{name: a, type: redis, max_size_mb: 5, backup: none}]", "data_stores: [{name: a, type: redis, max_size_mb: '5', backup: None}]"},
+		{"accept: [{finding: iam/x, reason: r, until: 2027-01-02}]", "accept: [{finding: iam/x, reason: r, until: 2027/1/2}]"},
 		{"inspection: off", "inspection: False"},
 		{"schedule: {weekday: 0, hour: 7}", "schedule: {weekday: 7, hour: 07}"},
 		{"schedule: {weekday: 3, hour: 7}", "schedule: {weekday: wed, hour: 7}"},

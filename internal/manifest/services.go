@@ -136,8 +136,9 @@ func (r *reader) readPattern(v yamlfile.Value) *regexp.Regexp {
 		v.Refuse("an RE2 pattern ("+fault.Code.String()+")", `put \ before a character that stands for itself`)
 		return nil
 	}
-	if pattern.MatchString("") {
-		v.Refuse("narrow enough", "it matches the empty string and would hide every error, so match words of the message")
+	// No real message is one letter long: only the likes of . and \w+ match both.
+	if pattern.MatchString("") || pattern.MatchString("q") && pattern.MatchString("7") {
+		v.Refuse("narrow enough", "it would hide every error, so match words of the message")
 		return nil
 	}
 	r.patterns[text] = pattern

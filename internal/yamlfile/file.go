@@ -24,6 +24,7 @@ type File struct {
 	mistakes textfile.Mistakes
 	warnings textfile.Mistakes
 	faulted  map[*yaml.Node]bool
+	meanings map[*yaml.Node]any // what readers took loosely spelled values for
 }
 
 // Parse reads one YAML document. It returns an error only where no value can be
@@ -56,7 +57,7 @@ func newFile(name, text string) *File {
 			lines[i] = ""
 		}
 	}
-	return &File{name: name, lines: lines, faulted: map[*yaml.Node]bool{}}
+	return &File{name: name, lines: lines, faulted: map[*yaml.Node]bool{}, meanings: map[*yaml.Node]any{}}
 }
 
 func (f *File) decode() error {

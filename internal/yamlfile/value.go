@@ -108,6 +108,7 @@ func (v Value) Verbatim() string {
 func (v Value) Keyword(fallback string, choices ...string) string {
 	word := strings.ToLower(v.Text())
 	if slices.Contains(choices, word) {
+		v.file.meanings[v.node] = word
 		return word
 	}
 	if v.Present() {
@@ -156,12 +157,16 @@ func (v Value) decimal() (float64, bool) {
 	number, err := strconv.ParseFloat(text, 64)
 	// Much of the world writes 1.000 for a thousand.
 	grouped := strings.HasSuffix(text, ".000")
-	return number, err == nil && !grouped && strings.Trim(text, "0123456789.+-") == ""
+	if err != nil || grouped || strings.Trim(text, "0123456789.+-") != "" {
+		return 0, false
+	}
+	v.file.meanings[v.node] = number
+	return number, true
 }
 
 // Date reads a day, as midnight UTC.
 func (v Value) Date() time.Time {
-	day, err := time.Parse("2006-1-2", v.Text())
+	day, err := time.Parse("2006-1-2", strings.ReplaceAll(v.Text(), "/", "-"))
 	if err != nil && v.Present() {
 		v.Refuse("a date", "write year-month-day, such as 2027-01-31")
 	}
@@ -189,7 +194,11 @@ func (v Value) List() []Value {
 }
 
 // Plain returns the value as maps, slices and scalars that encoding/json takes.
+// Numbers and keywords that have been read appear as they were understood.
 func (v Value) Plain() any {
+	if meaning, known := v.file.meanings[v.node]; known {
+		return meaning
+	}
 	switch {
 	case v.node == nil || v.node.Tag == "!!null":
 		return nil
