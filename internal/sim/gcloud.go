@@ -23,6 +23,7 @@ account= previous= words=
 for arg; do
 	case $previous/$arg in
 	--account/*) account=$arg ;;
+	--audiences/*) ;;
 	*/--account=*) account=${arg#--account=} ;;
 	*/-*) ;;
 	*) words="$words $arg" ;;
@@ -32,7 +33,7 @@ done
 case $words in
 " auth print-access-token") prefix=%s suffix=%s
 	if [ -n "$CLOUDSDK_AUTH_ACCESS_TOKEN" ]; then printf '%%s\n' "$CLOUDSDK_AUTH_ACCESS_TOKEN"; exit 0; fi ;;
-" auth print-identity-token"*) prefix=%s suffix=%s ;;
+" auth print-identity-token") prefix=%s suffix=%s ;;
 *) fail "The simulated gcloud does not know this command:$words" ;;
 esac
 while read -r name secret; do

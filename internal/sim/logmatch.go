@@ -22,15 +22,25 @@ type span struct {
 func matching(spans []span, filter logfilter.Expr) []span {
 	var kept []span
 	for _, s := range spans {
-		truth := filter.Eval(s.decide)
-		if truth == logfilter.True {
-			kept = append(kept, s)
-		} else if truth == logfilter.Unknown && s.first < s.last {
-			middle := (s.first + s.last) / 2
-			kept = append(kept, matching([]span{{s.batch, s.first, middle}, {s.batch, middle + 1, s.last}}, filter)...)
-		}
+		kept = s.appendMatching(kept, filter)
 	}
 	return kept
+}
+
+func (s span) appendMatching(kept []span, filter logfilter.Expr) []span {
+	switch verdict, previous := filter.Eval(s.decide), len(kept)-1; {
+	case verdict == logfilter.Unknown && s.first < s.last:
+		middle := (s.first + s.last) / 2
+		kept = span{s.batch, s.first, middle}.appendMatching(kept, filter)
+		return span{s.batch, middle + 1, s.last}.appendMatching(kept, filter)
+	case verdict != logfilter.True:
+		return kept
+	case previous >= 0 && kept[previous].batch == s.batch && kept[previous].last+1 == s.first:
+		kept[previous].last = s.last
+		return kept
+	default:
+		return append(kept, s)
+	}
 }
 
 func (s span) decide(term logfilter.Term) logfilter.Truth {

@@ -23,12 +23,14 @@ type entriesPage struct {
 	NextPageToken string   `json:"nextPageToken,omitempty"`
 }
 
-// hit is one copy of a batch.
+// hit is one entry of a span.
 type hit struct {
-	*batch
+	span
 	nth  int
 	time time.Time
 }
+
+func (s span) hit(nth int) hit { return hit{s, nth, s.at(nth)} }
 
 func listEntries(c *call) any {
 	var request searchRequest
@@ -70,33 +72,24 @@ func (r searchRequest) mistake() string {
 
 // firstHits merges the spans in order of time, as far as limit.
 func firstHits(spans []span, limit int, newestFirst bool) []hit {
-	direction := -1
+	step, start := -1, func(s span) hit { return s.hit(s.last) }
 	if newestFirst {
-		direction = 1
+		step, start = 1, func(s span) hit { return s.hit(s.first) }
 	}
 	order := func(a, b hit) int {
-		return direction * cmp.Or(b.time.Compare(a.time), cmp.Compare(a.index, b.index), cmp.Compare(a.nth, b.nth))
+		return step * cmp.Or(b.time.Compare(a.time), cmp.Compare(a.index, b.index), cmp.Compare(a.nth, b.nth))
 	}
+	heads := each(spans, start)
+	slices.SortFunc(heads, order)
 	var hits []hit
-	for _, s := range spans {
-		start := s.last
-		if newestFirst {
-			start = s.first
-		}
-		full := len(hits) == limit
-		for i := range min(limit, s.last-s.first+1) {
-			next := hit{s.batch, start + direction*i, s.at(start + direction*i)}
-			if full && order(next, hits[limit-1]) > 0 {
-				break
-			}
-			hits = append(hits, next)
-		}
-		if len(hits) > limit || !full && len(hits) == limit {
-			slices.SortFunc(hits, order)
-			hits = hits[:limit]
+	for len(heads) > 0 && len(hits) < limit {
+		head := heads[0]
+		hits, heads = append(hits, head), heads[1:]
+		if nth := head.nth + step; head.first <= nth && nth <= head.last {
+			at, _ := slices.BinarySearchFunc(heads, head.hit(nth), order)
+			heads = slices.Insert(heads, at, head.hit(nth))
 		}
 	}
-	slices.SortFunc(hits, order)
 	return hits
 }
 

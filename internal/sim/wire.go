@@ -22,7 +22,7 @@ func (c *call) encode(result any) Reply {
 		if err != nil {
 			return apiError(http.StatusInternalServerError, err.Error())
 		}
-		return JSON(http.StatusOK, string(body))
+		return marshal(http.StatusOK, json.RawMessage(body)) // protojson varies its spacing
 	default:
 		return marshal(http.StatusOK, result)
 	}
