@@ -20,6 +20,9 @@ import (
 type Tool struct {
 	Name        string // lower case with underscores, such as search_logs
 	Description string // for the model
+	// Background marks results that are not observations of the project, such as
+	// a guide. They cannot earn a row its LIVE.
+	Background bool
 
 	schema  func() (*jsonschema.Resolved, error)
 	read    func(ctx context.Context, env *probes.Env, arguments json.RawMessage) (any, error)
@@ -54,6 +57,12 @@ func New[In, Out any](name, description string, read func(ctx context.Context, e
 // When returns a tool that is offered only for manifests that have a use for it.
 func (t Tool) When(offered func(m *manifest.Manifest) bool) Tool {
 	t.offered = offered
+	return t
+}
+
+// AsBackground returns the tool with Background set.
+func (t Tool) AsBackground() Tool {
+	t.Background = true
 	return t
 }
 

@@ -1,0 +1,99 @@
+package inspect
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Evidence is one tool result, exactly as the model was shown it.
+type Evidence struct {
+	ID         string    `json:"id"`
+	At         time.Time `json:"at"`
+	Tool       string    `json:"tool"`
+	Arguments  string    `json:"arguments"`            // JSON, redacted
+	Failed     bool      `json:"failed,omitempty"`     // Text says why the read did not finish
+	Background bool      `json:"background,omitempty"` // not an observation of the project
+	Text       string    `json:"text"`
+}
+
+// Locker is the folder that holds one run's evidence, as e1.json, e2.json and so
+// on. Several processes may add to it at once.
+type Locker string
+
+// Keep stores evidence under the next free id, which it returns.
+func (l Locker) Keep(evidence Evidence) (string, error) {
+	if err := os.MkdirAll(string(l), 0o700); err != nil {
+		return "", err
+	}
+	for number := l.Count() + 1; ; number++ {
+		evidence.ID = "e" + strconv.Itoa(number)
+		if err := l.create(evidence); !errors.Is(err, fs.ErrExist) {
+			return evidence.ID, err
+		}
+	}
+}
+
+// create writes the file whole, and fails if its id is taken: unlike a rename, a
+// link replaces nothing.
+func (l Locker) create(evidence Evidence) error {
+	draft, err := os.CreateTemp(string(l), ".draft-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	encoder := json.NewEncoder(draft)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := errors.Join(encoder.Encode(evidence), draft.Close()); err != nil {
+		return err
+	}
+	return os.Link(draft.Name(), l.path(evidence.ID))
+}
+
+// Count returns how many results the locker holds.
+func (l Locker) Count() int {
+	entries, _ := os.ReadDir(string(l)) // a folder that is not there holds none
+	count := 0
+	for _, entry := range entries {
+		if isEvidenceID(strings.TrimSuffix(entry.Name(), ".json")) {
+			count++
+		}
+	}
+	return count
+}
+
+// Find returns the evidence with that id.
+func (l Locker) Find(id string) (Evidence, error) {
+	if !isEvidenceID(id) {
+		return Evidence{}, errNoSource
+	}
+	content, err := os.ReadFile(l.path(id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Evidence{}, errNoSource
+	}
+	var evidence Evidence
+	if err == nil {
+		err = json.Unmarshal(content, &evidence)
+	}
+	if err != nil {
+		return Evidence{}, fmt.Errorf("cannot be read: %w", err)
+	}
+	return evidence, nil
+}
+
+var errNoSource = errors.New("is neither a row nor evidence of this run")
+
+func (l Locker) path(id string) string { return filepath.Join(string(l), id+".json") }
+
+func isEvidenceID(id string) bool {
+	digits, ok := strings.CutPrefix(id, "e")
+	_, err := strconv.ParseUint(digits, 10, 32)
+	return ok && err == nil
+}

@@ -1,0 +1,240 @@
+package inspect
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+const (
+	maxLabel     = 120
+	maxQuote     = 300
+	maxSentence  = 600
+	maxSummary   = 2000
+	maxCitations = 5 // shown; all are checked
+
+	// modelMark starts the model's words wherever they stand among the checkup's own.
+	modelMark   = "Inspector: "
+	findingCode = "inspector"
+	unreadCode  = "unread"
+)
+
+// Claim is a claim that held.
+type Claim struct {
+	Row       string     `json:"row"`
+	Kind      string     `json:"kind"` // such as "status RED" or "MED finding"
+	Text      string     `json:"text"` // the model's words
+	Citations []Citation `json:"citations"`
+}
+
+// Dropped is a claim that did not hold. It has none of the model's prose.
+type Dropped struct {
+	Row    string `json:"row"`
+	Kind   string `json:"kind"`
+	Reason string `json:"reason"`
+
+	harmless bool // it would have changed nothing
+}
+
+// Gradable reports whether a row is one that waits for the inspector's grade.
+func Gradable(m *manifest.Manifest, row probes.Row) bool {
+	return row.Status == probes.Inconclusive && slices.ContainsFunc(m.ExtraRows, func(extra manifest.ExtraRow) bool {
+		return !extra.HasRule() && row.ID == probes.RowID("extra", extra.Slug)
+	})
+}
+
+// review applies one answer to a copy of the probes' rows.
+type review struct {
+	manifest *manifest.Manifest
+	sources  sources
+	rows     map[string]*probes.Row
+	graded   map[string]bool
+	held     []Claim
+	dropped  []Dropped
+}
+
+// newReview returns a review and the rows that it changes.
+func newReview(m *manifest.Manifest, probed []probes.Row, locker Locker) (*review, []probes.Row) {
+	r := &review{manifest: m, sources: sources{map[string]probes.Row{}, locker}, rows: map[string]*probes.Row{}, graded: map[string]bool{}}
+	rows := slices.Clone(probed)
+	for i, row := range probed {
+		rows[i].Findings = slices.Clone(row.Findings)
+		r.sources.rows[row.ID], r.rows[row.ID] = row, &rows[i]
+	}
+	return r, rows
+}
+
+func (r *review) apply(answer Answer) {
+	for _, name := range answer.strays {
+		r.drop("", "field "+name, errors.New("an answer has only summary, rows and findings; the verdict is computed"))
+	}
+	// Worst first: of two grades for one row, the worse stands.
+	claims := slices.Clone(answer.Rows)
+	slices.SortStableFunc(claims, func(a, b RowClaim) int { return cmp.Compare(b.rank(), a.rank()) })
+	for _, claim := range claims {
+		kind := "status " + keyword(claim.Status)
+		if err := r.grade(claim); err != nil {
+			r.drop(claim.ID, kind, err)
+			r.dropped[len(r.dropped)-1].harmless = r.confirms(claim)
+		} else {
+			r.hold(claim.ID, kind, claim.Note, claim.Citations)
+		}
+	}
+	for _, claim := range answer.Findings {
+		kind := keyword(claim.Severity) + " finding"
+		if err := r.addFinding(claim); err != nil {
+			r.drop(claim.Row, kind, err)
+		} else {
+			r.hold(claim.Row, kind, claim.Summary, claim.Citations)
+		}
+	}
+}
+
+func keyword(word string) string { return strings.ToUpper(strings.TrimSpace(word)) }
+
+func (c RowClaim) status() (status probes.Status, err error) {
+	err = status.UnmarshalText([]byte(keyword(c.Status)))
+	return status, err
+}
+
+func (c RowClaim) rank() int {
+	status, _ := c.status() // a bad one is dropped wherever it stands
+	return status.Rank()
+}
+
+// confirms reports whether a claim only repeats what the probes found.
+func (r *review) confirms(claim RowClaim) bool {
+	status, err := claim.status()
+	probed, ok := r.sources.rows[claim.ID]
+	return err == nil && ok && status == probed.Status
+}
+
+var errNoRow = errors.New("the probes have no such row")
+
+func (r *review) grade(claim RowClaim) error {
+	row, ok := r.rows[claim.ID]
+	if !ok {
+		return errNoRow
+	}
+	status, err := claim.status()
+	open := Gradable(r.manifest, *row)
+	switch {
+	case err != nil:
+		return err
+	case r.graded[row.ID]:
+		return errors.New("the answer grades this row more than once")
+	case !open && status.Rank() < row.Status.Rank():
+		return fmt.Errorf("the probes found it %s, and the inspector cannot improve a row", row.Status)
+	case strings.TrimSpace(claim.Note) == "":
+		return errors.New("it has no note")
+	}
+	least := weightFor(status)
+	if r.confirms(claim) {
+		least = carriesDoubt
+	}
+	if err := r.sources.support(claim.Citations, least); err != nil {
+		return err
+	}
+	r.graded[row.ID] = true
+	if open || status != row.Status {
+		regrade(row, status, modelMark+safe.Line(claim.Note, maxSentence), open)
+	}
+	return nil
+}
+
+const seeCitations = "read the inspector's citations in the report"
+
+func regrade(row *probes.Row, status probes.Status, note string, open bool) {
+	if open {
+		row.Status, row.Evidence, row.Findings = probes.Live, note, []probes.Finding{}
+	} else {
+		row.Evidence += "; " + note
+	}
+	row.Needed = ""
+	switch status {
+	case probes.Live:
+	case probes.Inconclusive:
+		row.Needed = "a look by a person, or a read that the inspector lacks"
+		flag(row, probes.Finding{ID: row.ID + "/" + unreadCode, Severity: probes.Med, Status: status, Summary: note, Action: row.Needed})
+	case probes.Warning:
+		flag(row, probes.Finding{ID: row.ID + "/" + findingCode, Severity: probes.Med, Status: status, Summary: note, Action: seeCitations})
+	case probes.Red:
+		flag(row, probes.Finding{ID: row.ID + "/" + findingCode, Severity: probes.High, Status: status, Summary: note, Action: seeCitations})
+	}
+}
+
+func (r *review) addFinding(claim FindingClaim) error {
+	row, ok := r.rows[claim.Row]
+	severity := probes.Severity(keyword(claim.Severity))
+	switch {
+	case !ok:
+		return errNoRow
+	case severity.Rank() == 0:
+		return errors.New("its severity is not HIGH, MED or LOW")
+	case strings.TrimSpace(claim.Summary) == "":
+		return errors.New("it has no summary")
+	}
+	finding := probes.Finding{
+		ID: row.ID + "/" + findingCode, Severity: severity, Status: probes.Live,
+		Summary: modelMark + safe.Line(claim.Summary, maxSentence), Action: seeCitations,
+	}
+	if action := safe.Line(claim.Action, maxSentence); action != "" {
+		finding.Action = modelMark + action
+	}
+	// HIGH means broken, which a green row would contradict.
+	least := carriesDoubt
+	if severity == probes.High && row.Status == probes.Live {
+		finding.Status, least = probes.Warning, carriesFault
+	}
+	if err := r.sources.support(claim.Citations, least); err != nil {
+		return err
+	}
+	flag(row, finding)
+	return nil
+}
+
+// flag adds a finding to a row, or joins it to the one that has its id.
+func flag(row *probes.Row, finding probes.Finding) {
+	row.Status = row.Status.Worse(finding.Status)
+	i := slices.IndexFunc(row.Findings, func(other probes.Finding) bool { return other.ID == finding.ID })
+	if i < 0 {
+		row.Findings = append(row.Findings, finding)
+		return
+	}
+	joined := &row.Findings[i]
+	joined.Status = joined.Status.Worse(finding.Status)
+	if finding.Severity.Rank() > joined.Severity.Rank() {
+		joined.Severity = finding.Severity
+	}
+	joined.Summary = joinText(joined.Summary, finding.Summary)
+	joined.Action = joinText(joined.Action, finding.Action)
+}
+
+func joinText(first, second string) string {
+	switch {
+	case first == seeCitations:
+		return second
+	case second == seeCitations, second == first:
+		return first
+	default:
+		return safe.Line(first+"; "+strings.TrimPrefix(second, modelMark), maxSummary)
+	}
+}
+
+func (r *review) hold(row, kind, text string, citations []Citation) {
+	claim := Claim{Row: row, Kind: kind, Text: safe.Line(text, maxSentence)}
+	for _, citation := range citations[:min(len(citations), maxCitations)] {
+		claim.Citations = append(claim.Citations, Citation{Source: citation.Source, Quote: safe.Line(citation.Quote, maxQuote)})
+	}
+	r.held = append(r.held, claim)
+}
+
+func (r *review) drop(row, kind string, reason error) {
+	r.dropped = append(r.dropped, Dropped{Row: safe.Line(row, maxLabel), Kind: safe.Line(kind, 40), Reason: safe.Line(reason.Error(), maxSentence)})
+}
