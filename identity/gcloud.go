@@ -135,7 +135,7 @@ func (g *gcloud) explain(err error, stderr string) error {
 	}
 	switch {
 	case mentions("max retries exceeded", "connectionerror", "name resolution", "unable to find the server", "network is unreachable"):
-		return need.New("gcloud could not reach Google, so this machine may be offline", "a network connection")
+		return need.New("gcloud could not reach Google, so this machine may be offline", need.Network)
 	case mentions("reauthentication", "cannot prompt", "invalid_grant", "expired or revoked"):
 		return need.New("gcloud's login for "+g.account+" has expired", signIn)
 	default:

@@ -60,7 +60,7 @@ func (t *tokenInfo) ask(ctx context.Context, token safe.Secret) (claims, error) 
 	case err != nil && ctx.Err() != nil:
 		return claims{}, ctx.Err()
 	case err != nil:
-		return claims{}, need.New("Google's tokeninfo did not answer, so this machine may be offline: "+safe.Line(err.Error(), 200), "a network connection to "+transport.TokenInfo.Service)
+		return claims{}, need.New("Google's tokeninfo did not answer, so this machine may be offline: "+safe.Line(err.Error(), 200), need.Network+" to "+transport.TokenInfo.Service)
 	case status == http.StatusBadRequest || status == http.StatusUnauthorized:
 		return claims{}, need.New("Google's tokeninfo says that the token is invalid or expired", "sign in again: gcloud auth login")
 	case status != http.StatusOK || json.Unmarshal(body, &reply) != nil:

@@ -22,6 +22,9 @@ type Env struct {
 	Web      http.RoundTripper // for the project's own sites; it adds no credential
 	Previous *File             // the last report, or nil
 
+	LastRun    time.Time // when the last recorded run started; zero before the first
+	HistoryErr error     // why LastRun is not known
+
 	shared sync.Map
 	mu     sync.Mutex
 	notes  []string

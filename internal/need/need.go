@@ -6,6 +6,9 @@ import (
 	"errors"
 )
 
+// Network starts the remedy of a machine that may be offline.
+const Network = "a network connection"
+
 // Error is a failure to read, with its remedy.
 type Error struct {
 	Cause  string

@@ -3,12 +3,14 @@ package pipeline
 import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 	"github.com/cloud-checkup/cloud-checkup/probes/account"
+	"github.com/cloud-checkup/cloud-checkup/probes/schedule"
 )
 
 // Checks returns every check of layer 1, in the order of the status table.
 func Checks() []probes.Check {
 	return []probes.Check{
 		account.Check(),
+		schedule.Check(),
 	}
 }
 
@@ -18,5 +20,5 @@ func CheckNames() []string {
 	for _, check := range Checks() {
 		names = append(names, check.Name)
 	}
-	return names
+	return append(names, inspectionName)
 }

@@ -17,6 +17,9 @@ type ProbeOptions struct {
 
 	Timeout  time.Duration
 	Previous *probes.File // the last report, for growth figures
+
+	LastRun    time.Time
+	HistoryErr error
 }
 
 // Probe runs layer 1. It cannot fail: what could not be read is in the rows.
@@ -24,7 +27,7 @@ func (p *Project) Probe(ctx context.Context, options ProbeOptions) *probes.File 
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(options.Timeout, DefaultTimeout))
 	defer cancel()
 	env := p.Open(ctx)
-	env.Previous = options.Previous
+	env.Previous, env.LastRun, env.HistoryErr = options.Previous, options.LastRun, options.HistoryErr
 
 	file := probes.Run(ctx, env, Checks(), options.Options)
 	file.Overrides = p.overrides

@@ -72,6 +72,7 @@ func OwnVars(m *manifest.Manifest) (vars host.Vars, warnings []string, err error
 
 // NewProject pairs a manifest with its variables.
 func NewProject(m *manifest.Manifest, vars host.Vars) (*Project, error) {
+	guardSecrets(m, vars)
 	overrides, err := transport.Overrides(vars)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
+	"github.com/cloud-checkup/cloud-checkup/internal/report"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+const maxMessage = 64 << 10
+
+// tell prints an error, a warning or a note on stderr.
+func (a *app) tell(kind, message string) {
+	_, _ = fmt.Fprintf(a.stderr, "%s: %s\n", kind, strings.TrimSpace(safe.Block(message, maxMessage)))
+}
+
+func (a *app) onTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && a.vars["TERM"] != "dumb"
+}
+
+func (a *app) style() report.Style {
+	return report.Style{Colour: a.onTerminal(a.stdout) && a.vars["NO_COLOR"] == "", Live: a.verbose}
+}
+
+// print writes a command's result to stdout.
+func (a *app) print(content []byte, err error) error {
+	if err == nil {
+		_, err = a.stdout.Write(content)
+	}
+	if err != nil {
+		return exitError{exitIncomplete, fmt.Errorf("print the result: %w", err)}
+	}
+	return nil
+}
+
+func (a *app) render(r *report.Report) ([]byte, error) {
+	if a.format == formatJSON {
+		return r.JSON()
+	}
+	return []byte(r.Text(a.style())), nil
+}
+
+// finish prints an outcome, with the verdict last, and turns it into an exit code.
+func (a *app) finish(outcome *pipeline.Outcome, failOn threshold) error {
+	for _, notice := range outcome.Notices {
+		a.tell("note", notice)
+	}
+	for _, failure := range outcome.Failures {
+		a.tell("error", failure.Error())
+	}
+	if outcome.Interrupted {
+		a.tell("note", "interrupted; these are the probes that finished, and no report was made")
+	}
+	if err := a.print(a.render(outcome.Report)); err != nil {
+		return err
+	}
+	switch {
+	case len(outcome.Failures) > 0:
+		return exitError{code: exitIncomplete}
+	case failOn.reachedBy(outcome.Report.Overall.Verdict):
+		return exitError{code: exitVerdict}
+	default:
+		return nil
+	}
+}
+
+// threshold is the value of --fail-on. The empty one is never reached.
+type threshold string
+
+var thresholds = map[threshold]probes.Status{"red": probes.Red, "warning": probes.Warning, "inconclusive": probes.Inconclusive}
+
+func (t *threshold) String() string { return string(*t) }
+
+func (*threshold) Type() string { return "status" }
+
+func (t *threshold) Set(text string) error {
+	*t = threshold(strings.ToLower(text))
+	if _, ok := thresholds[*t]; !ok {
+		return errors.New("use red, warning or inconclusive")
+	}
+	return nil
+}
+
+func (t *threshold) reachedBy(verdict probes.Verdict) bool {
+	status, set := thresholds[*t]
+	return set && verdict.Status().Rank() >= status.Rank()
+}
+
+// progress is one line on a terminal that is rewritten as work goes on.
+type progress struct {
+	mu  sync.Mutex
+	out io.Writer
+}
+
+func (a *app) newProgress() *progress {
+	if !a.onTerminal(a.stderr) || a.verbose {
+		return &progress{out: io.Discard}
+	}
+	return &progress{out: a.stderr}
+}
+
+func (p *progress) show(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_, _ = fmt.Fprint(p.out, "\r\x1b[K", text)
+}
+
+func (p *progress) rows(done, started int) {
+	p.show(fmt.Sprintf("probing: %d of %d rows", done, started))
+}
+
+func (p *progress) clear() { p.show("") }

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
+)
+
+const exitCodesHelp = `Exit codes:
+  0  the run finished, whatever the verdict
+  1  the verdict reached --fail-on
+  2  bad usage or manifest; nothing ran
+  3  a file was not written, or the notification was not delivered
+  4  another run of this project holds the lock`
+
+type runFlags struct {
+	probeFlags
+
+	skipAI, noNotify bool
+}
+
+func newRunCommand(a *app) *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Probe, inspect, write the report and send the verdict",
+		Long: `Runs the probes and the inspection, writes the report, keeps it in history and
+sends the verdict. A run narrowed by --only stays out of history and notifies nobody.
+
+` + exitCodesHelp,
+		Example: `  cloud-checkup run
+  cloud-checkup run --skip-ai --no-notify
+  cloud-checkup run --only edge,serving:api --fail-on red`,
+		Args:    cobra.NoArgs,
+		PreRunE: flags.validate,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.run(cmd, flags) },
+	}
+	flags.addTo(cmd)
+	cmd.Flags().BoolVar(&flags.skipAI, "skip-ai", false, "skip the inspection (or CC_SKIP_AI=1)")
+	cmd.Flags().BoolVar(&flags.noNotify, "no-notify", false, "send no notification (or CC_NO_NOTIFY=1)")
+	return cmd
+}
+
+func (a *app) run(cmd *cobra.Command, flags runFlags) error {
+	project, err := a.loadProject()
+	var options pipeline.RunOptions
+	if err == nil {
+		options, err = pipeline.RunOptionsFrom(project.Vars)
+	}
+	if err != nil {
+		// Someone at a terminal sees the error; a scheduled run has only the notification.
+		if !flags.noNotify && len(flags.only) == 0 && !a.onTerminal(a.stderr) {
+			a.notifyNotRun(cmd.Context(), err)
+		}
+		return err
+	}
+	if cmd.Flags().Changed("skip-ai") {
+		options.SkipAI = flags.skipAI
+	}
+	if cmd.Flags().Changed("no-notify") {
+		options.NoNotify = flags.noNotify
+	}
+	progress := a.newProgress()
+	options.ProbeOptions, options.Stage = flags.options(progress), progress.show
+	outcome, err := project.Run(cmd.Context(), options)
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	return a.finish(outcome, flags.failOn)
+}
+
+func (a *app) notifyNotRun(ctx context.Context, cause error) {
+	vars, _ := a.variables() // its error is the cause
+	path, err := a.manifestPath(vars)
+	if err != nil {
+		return
+	}
+	if tried, err := pipeline.NotifyNotRun(ctx, path, vars, cause); err != nil {
+		a.tell("error", "the notification was not delivered: "+err.Error())
+	} else if tried {
+		a.tell("note", "a notification says that the checkup did not run")
+	}
+}

@@ -1,0 +1,206 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/report"
+	"github.com/cloud-checkup/cloud-checkup/internal/state"
+	"github.com/cloud-checkup/cloud-checkup/internal/version"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// checkup is one pass through the pipeline. A step that fails says so in the
+// outcome, and the next is still taken.
+type checkup struct {
+	Outcome
+
+	project   *Project
+	runID     string // of a run that is reported again
+	startedAt time.Time
+	store     state.Store
+	paths     paths
+	history   history
+
+	release    func() // nil without the lock
+	draft      string // empty without the lock, or if it could not be made
+	probesPath string // the JSON form, once it is on disk
+	probesJSON []byte
+}
+
+func (p *Project) begin(only []string, runID string, startedAt time.Time) (*checkup, error) {
+	if err := checkOnly(only); err != nil {
+		return nil, err
+	}
+	store, err := p.Store()
+	if err != nil {
+		return nil, err
+	}
+	day := startedAt.In(p.Now().Location())
+	return &checkup{project: p, runID: runID, startedAt: startedAt, store: store, paths: p.paths(store, day, len(only) > 0)}, nil
+}
+
+// failed records err, if there is one, and reports whether there was.
+func (c *checkup) failed(err error) bool {
+	if err != nil && !slices.ContainsFunc(c.Failures, func(other error) bool { return other.Error() == err.Error() }) {
+		c.Failures = append(c.Failures, err)
+	}
+	return err != nil
+}
+
+func (c *checkup) notice(format string, args ...any) {
+	c.Notices = append(c.Notices, fmt.Sprintf(format, args...))
+}
+
+// lock takes the lock, clears up after dead runs and starts the draft. Only
+// another run stops this one: with a broken state folder, a verdict is still due.
+func (c *checkup) lock() (err error) {
+	if c.release, err = c.store.Lock(); errors.Is(err, state.ErrLocked) {
+		return err
+	}
+	if err == nil {
+		for _, path := range c.store.Leftovers(filepath.Dir(c.paths.report), filepath.Dir(c.paths.probesJSON)) {
+			_ = os.RemoveAll(path) // what stays is tried again by the next run
+		}
+		c.draft, err = c.store.NewDraft()
+	}
+	if err != nil {
+		c.failed(fmt.Errorf("this run is not kept in history: %w", err))
+	}
+	return nil
+}
+
+func (c *checkup) unlock() {
+	if c.draft != "" {
+		_ = os.RemoveAll(c.draft) // gone already, if it was published
+	}
+	if c.release != nil {
+		c.release()
+	}
+}
+
+func (c *checkup) recall() {
+	c.history = recall(c.store, c.runID, c.startedAt)
+	c.Notices = append(c.Notices, c.history.problems...)
+}
+
+func (c *checkup) facts(mode string) report.Run {
+	return report.Run{Mode: mode, Version: version.String(), ProbesPath: c.probesPath, Warnings: slices.Concat(c.project.Warnings, c.history.problems)}
+}
+
+func (c *checkup) writeProbes(file *probes.File) {
+	c.probesPath = ""
+	c.Report = report.OfProbes(file, c.facts("probes only"))
+	c.Report.Rows = slices.Clone(file.Rows) // layer 2 changes the file's
+	var err error
+	if c.probesJSON, err = c.Report.JSON(); c.failed(err) {
+		return
+	}
+	if c.write(c.paths.probesMarkdown, c.Report.Markdown) && !c.failed(state.WriteFile(c.paths.probesJSON, c.probesJSON)) {
+		c.probesPath, c.Report.Run.ProbesPath = c.paths.probesJSON, c.paths.probesJSON
+	}
+}
+
+// write renders and writes a file, and reports whether it did.
+func (c *checkup) write(path string, render func() ([]byte, error)) bool {
+	content, err := render()
+	return !c.failed(err) && !c.failed(state.WriteFile(path, content))
+}
+
+func (c *checkup) interrupted() *Outcome {
+	c.Interrupted = true
+	return &c.Outcome
+}
+
+func (c *checkup) inspectionJob(job inspectionJob) inspectionJob {
+	job.probesPath, job.draft, job.previous = c.probesPath, c.draft, c.history.previous
+	return job
+}
+
+// ending says what becomes of a report.
+type ending struct {
+	mode                      string
+	record, notify, heartbeat bool
+}
+
+// conclude builds the report, keeps it, writes it and sends its verdict.
+func (c *checkup) conclude(ctx context.Context, file *probes.File, inspection *report.Inspection, end ending) {
+	m := c.project.Manifest
+	probes.AssignTickets(file.Rows, m.TicketMap)
+	input := report.Input{
+		Probes: file, Inspection: inspection, Accept: m.Accept, Today: c.project.Now(),
+		Previous: c.history.previous, Past: c.history.past, Run: c.facts(end.mode),
+	}
+	sink := c.project.Sink()
+	sending := end.notify && sink != nil
+	if sending {
+		input.Undelivered = c.history.undelivered
+	}
+	input.Run.ReportPath = c.clearReportPath()
+	c.Report = report.Build(input)
+
+	if end.record && c.draft != "" {
+		c.record(sending)
+	}
+	c.writeReport()
+	switch {
+	case sending:
+		c.deliver(ctx, sink, end.heartbeat)
+	case end.notify:
+		c.Report.Run.Notification = "unset"
+		c.notice("no notification was sent: %s is not set, and the manifest has no slack.command", m.Slack.WebhookEnv)
+	default:
+		c.Report.Run.Notification = "off"
+	}
+}
+
+// clearReportPath returns a path that can be written without losing a file.
+func (c *checkup) clearReportPath() string {
+	if err := c.store.Keep(c.paths.report); err != nil {
+		c.failed(fmt.Errorf("%s is not replaced, because no copy of it could be kept: %w", c.paths.report, err))
+		return withSuffix(c.paths.report, c.project.Now().Format("-20060102T150405"))
+	}
+	return c.paths.report
+}
+
+// writeReport never leaves the report's path pointing at an earlier run's file.
+func (c *checkup) writeReport() {
+	run := &c.Report.Run
+	if c.write(run.ReportPath, c.Report.Markdown) {
+		return
+	}
+	run.ReportPath = ""
+	if run.RecordPath != "" {
+		run.ReportPath = filepath.Join(run.RecordPath, state.ReportMarkdown)
+	}
+}
+
+// record fills the draft and publishes it, whole or not at all.
+func (c *checkup) record(awaitsDelivery bool) {
+	files := map[string]func() ([]byte, error){
+		state.ReportJSON:     c.Report.JSON,
+		state.ReportMarkdown: c.Report.Markdown,
+		state.ProbesJSON:     func() ([]byte, error) { return c.probesJSON, nil },
+	}
+	if awaitsDelivery {
+		files[state.Undelivered] = func() ([]byte, error) { return nil, nil }
+	}
+	for name, render := range files {
+		if !c.write(filepath.Join(c.draft, name), render) {
+			return
+		}
+	}
+	record, err := c.store.Publish(c.draft, c.Report.StartedAt)
+	if c.failed(err) {
+		return
+	}
+	c.Report.Run.RecordPath, c.history.unheard = record.Dir, append(c.history.unheard, record)
+	if err := c.store.Prune(func(old state.Record) bool { return !c.history.unsound[old.Dir] }); err != nil {
+		c.notice("old run records were not removed: %v", err)
+	}
+}

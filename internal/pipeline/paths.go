@@ -1,0 +1,61 @@
+package pipeline
+
+import (
+	"net/url"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/state"
+)
+
+// paths are where the files of one run belong.
+type paths struct {
+	probesMarkdown string
+	probesJSON     string
+	report         string
+}
+
+func (p *Project) paths(store state.Store, day time.Time, partial bool) paths {
+	probes := p.pathFrom("CC_PROBES", store.ProbesPath(day))
+	report := p.pathFrom("CC_OUT", filepath.Join(p.Manifest.ReportDir, day.Format(time.DateOnly)+"-checkup.md"))
+	if partial {
+		probes, report = withSuffix(probes, "-partial"), withSuffix(report, "-partial")
+	}
+	if stem, ok := strings.CutSuffix(probes, ".json"); ok {
+		probes = stem + ".md"
+	}
+	return paths{probesMarkdown: probes, probesJSON: jsonBeside(probes), report: report}
+}
+
+func (p *Project) pathFrom(variable, fallback string) string {
+	path := p.Vars.Expand(p.Vars[variable])
+	if path == "" {
+		return fallback
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+func withSuffix(path, suffix string) string {
+	extension := filepath.Ext(path)
+	return strings.TrimSuffix(path, extension) + suffix + extension
+}
+
+func jsonBeside(markdown string) string { return strings.TrimSuffix(markdown, ".md") + ".json" }
+
+// link returns the web address of a report in report_dir, or "".
+func (p *Project) link(path string) string {
+	name, err := filepath.Rel(p.Manifest.ReportDir, path)
+	if p.Manifest.ReportURL == "" || err != nil || !filepath.IsLocal(name) {
+		return ""
+	}
+	base, err := url.Parse(p.Manifest.ReportURL)
+	if err != nil {
+		return ""
+	}
+	base.Path, base.RawPath = strings.TrimSuffix(base.Path, "/")+"/"+name, ""
+	return base.String()
+}

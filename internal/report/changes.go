@@ -1,0 +1,122 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// A count is worse once it has doubled, and grown by enough to be more than noise.
+const (
+	worseFactor = 2
+	worseMargin = 5
+)
+
+// Changes lists, by id, what happened to findings since the previous run.
+type Changes struct {
+	New    []string `json:"new"`
+	Worse  []string `json:"worse"`
+	Fixed  []string `json:"fixed"`
+	Unread []string `json:"unread"` // was open, and this run could not look
+}
+
+// isUnread tells a blind spot from a fault. Only faults are new, worse or fixed.
+func isUnread(finding probes.Finding) bool { return finding.Code() == "unread" }
+
+// open returns the findings that were not known to be fixed when the run ended.
+func (r *Report) open() []probes.Finding {
+	var open []probes.Finding
+	for finding := range r.findings {
+		open = append(open, *finding)
+	}
+	return mapped(append(open, r.Carried...), cleanFinding)
+}
+
+func (r *Report) compare(previous *Report) {
+	r.Changes = Changes{New: []string{}, Worse: []string{}, Fixed: []string{}, Unread: []string{}}
+	var earlier []probes.Finding
+	if r.Baseline = previous == nil; !r.Baseline {
+		r.PreviousAt, earlier = previous.StartedAt, previous.open()
+	}
+	known := make(map[string]probes.Finding, len(earlier))
+	for _, finding := range earlier {
+		known[finding.ID] = finding
+	}
+	for finding := range r.findings {
+		before, seen := known[finding.ID]
+		delete(known, finding.ID)
+		finding.FirstSeen = r.StartedAt
+		if seen {
+			finding.FirstSeen = cmp.Or(before.FirstSeen, r.PreviousAt)
+		}
+		switch {
+		case r.Baseline || isUnread(*finding):
+		case !seen:
+			r.Changes.New = append(r.Changes.New, finding.ID)
+		case worse(before, *finding):
+			r.Changes.Worse = append(r.Changes.Worse, finding.ID)
+		}
+	}
+	r.settle(slices.DeleteFunc(earlier, func(finding probes.Finding) bool {
+		_, vanished := known[finding.ID]
+		return !vanished || isUnread(finding)
+	}))
+}
+
+func worse(before, now probes.Finding) bool {
+	if now.Status != before.Status {
+		return now.Status.Rank() > before.Status.Rank()
+	}
+	grown := before.Count > 0 && !before.AtLeast && now.Count >= max(before.Count*worseFactor, before.Count+worseMargin)
+	return grown || now.Severity.Rank() > before.Severity.Rank()
+}
+
+// settle sorts the findings that this run did not see into fixed and unread.
+// Fixed has to be earned: the run must have looked where the finding was.
+func (r *Report) settle(vanished []probes.Finding) {
+	rows := make(map[string]probes.Row, len(r.Rows))
+	for _, row := range r.Rows {
+		rows[row.ID] = row
+	}
+	for _, finding := range vanished {
+		row, present := rows[finding.RowID()]
+		if !present && len(r.Only) > 0 {
+			continue // outside a narrowed run
+		}
+		blind := present && row.Unread() || !present && r.hidden(finding.RowID(), rows)
+		if blind || finding.Code() == InspectorCode && present && r.Inspection == nil {
+			r.Changes.Unread, r.Carried = append(r.Changes.Unread, finding.ID), append(r.Carried, finding)
+		} else {
+			r.Changes.Fixed, r.Fixed = append(r.Changes.Fixed, finding.ID), append(r.Fixed, finding)
+		}
+	}
+}
+
+// hidden reports whether a missing row is skipped, or its check's list was not read.
+func (r *Report) hidden(id string, rows map[string]probes.Row) bool {
+	check, _, _ := strings.Cut(id, ":")
+	if listing, ok := rows[check]; ok && listing.Unread() {
+		return true
+	}
+	return slices.ContainsFunc(r.Skipped, func(skipped probes.Skipped) bool { return skipped.ID == id || skipped.ID == check })
+}
+
+// news words the changes for the verdict's sentence.
+func (r *Report) news() string {
+	if r.Baseline {
+		return "first run, baseline"
+	}
+	var parts []string
+	add := func(ids []string, label string) {
+		if len(ids) > 0 {
+			parts = append(parts, phrase.Number(len(ids))+" "+label+" ("+phrase.List(ids, 2)+")")
+		}
+	}
+	add(r.Changes.New, "new")
+	add(r.Changes.Worse, "worse")
+	add(r.Changes.Fixed, "fixed")
+	return strings.Join(parts, ", ")
+}

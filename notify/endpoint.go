@@ -1,0 +1,108 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+	"github.com/cloud-checkup/cloud-checkup/internal/version"
+)
+
+const (
+	attempts       = 4
+	attemptTimeout = 15 * time.Second
+	firstPause     = 500 * time.Millisecond
+	longestPause   = 30 * time.Second
+	maxReplyBytes  = 1 << 10
+)
+
+// An endpoint is a secret URL. Errors call it by the name of its variable.
+type endpoint struct {
+	variable string
+	url      safe.Secret
+	vars     host.Vars
+	pause    time.Duration // before the first retry; it doubles
+}
+
+func newEndpoint(variable string, vars host.Vars) endpoint {
+	return endpoint{variable: variable, url: safe.NewSecret(vars[variable]), vars: vars, pause: firstPause}
+}
+
+// reply is what came of one attempt. It is also the attempt's transport, because
+// slack-go drops the body and puts the URL in its errors.
+type reply struct {
+	network http.RoundTripper
+
+	status     int
+	body       string
+	retryAfter time.Duration
+	err        error
+}
+
+func (r *reply) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	req.Header.Set("User-Agent", version.UserAgent())
+	resp, err := r.network.RoundTrip(req)
+	if err != nil {
+		r.err = err
+		return nil, err
+	}
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
+	seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16)
+	r.status, r.body, r.retryAfter, r.err = resp.StatusCode, strings.TrimSpace(string(body)), time.Duration(seconds)*time.Second, err
+	return resp, nil
+}
+
+func (r *reply) worthRetrying() bool {
+	return r.err != nil || r.status == http.StatusTooManyRequests || r.status >= http.StatusInternalServerError
+}
+
+// call makes a request until it gets a final answer, and lets accepted judge that.
+func (e endpoint) call(ctx context.Context, request func(*http.Client), accepted func(*reply) bool) error {
+	if address, err := url.Parse(e.url.Reveal()); err != nil || address.Host == "" || !transport.Confidential(address) {
+		return fmt.Errorf("%s does not hold an https URL; plain http is only for loopback", e.variable)
+	}
+	network := transport.Network(e.vars)
+	defer network.CloseIdleConnections()
+	for attempt, pause := 1, e.pause; ; attempt, pause = attempt+1, pause*2 {
+		last := &reply{network: network}
+		// A redirect would pass the URL on, and any page's 200 would look like delivery.
+		request(&http.Client{Transport: last, Timeout: attemptTimeout, CheckRedirect: transport.NoRedirects})
+		if last.err == nil && accepted(last) {
+			return nil
+		}
+		if !last.worthRetrying() || attempt == attempts {
+			return e.explain(last)
+		}
+		select {
+		case <-ctx.Done():
+			return errors.Join(e.explain(last), ctx.Err())
+		case <-time.After(min(max(pause, last.retryAfter), longestPause)):
+		}
+	}
+}
+
+func (e endpoint) explain(r *reply) error {
+	if r.err != nil {
+		return fmt.Errorf("the URL in %s did not answer: %s", e.variable, safe.Line(r.err.Error(), 200))
+	}
+	answer := fmt.Sprintf("HTTP %d", r.status)
+	switch {
+	case r.status/100 == 3:
+		answer += ", a redirect, which is not followed"
+	case r.body != "" && len(r.body) < 60 && strings.Trim(r.body, "abcdefghijklmnopqrstuvwxyz_") == "":
+		answer += " " + r.body // one of Slack's codes; other text could repeat the URL
+	case r.status/100 == 2:
+		answer += " without Slack's ok"
+	}
+	return fmt.Errorf("the URL in %s answered %s", e.variable, answer)
+}
