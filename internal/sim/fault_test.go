@@ -73,7 +73,7 @@ func TestEndlessBody(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	equal(t, "bytes", must(io.CopyN(io.Discard, response.Body, 8<<20)), 8<<20)
 }
 
@@ -83,7 +83,7 @@ func TestCloseEndsAHang(t *testing.T) {
 	var closing sync.WaitGroup
 	f.Inject(func(sim.Request) bool { closing.Go(f.Close); return true }, sim.Hang())
 	if response, err := f.send(http.MethodGet, f.Site.URL, ""); err == nil {
-		response.Body.Close()
+		_ = response.Body.Close()
 		t.Errorf("got %s, want no reply", response.Status)
 	}
 	closing.Wait()
@@ -111,7 +111,7 @@ func TestSecureSite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	equal(t, "page", response.Status+response.Request.URL.Path, "200 OK/")
 	equal(t, "header", response.Header.Get("X-Frame-Options"), "DENY")
 	equal(t, "expiry", response.TLS.PeerCertificates[0].NotAfter, project.Site.CertificateExpires)

@@ -63,7 +63,7 @@ func (f fixture) expect(status int, text, method, url, body string, header ...st
 	if err != nil {
 		f.tb.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if got := string(must(io.ReadAll(response.Body))); response.StatusCode != status || !strings.Contains(got, text) {
 		f.tb.Errorf("%s %s gave %d %.300s, want %d with %s", method, url, response.StatusCode, got, status, text)
 	}

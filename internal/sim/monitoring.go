@@ -136,12 +136,13 @@ func (p *Project) wireIncident(policy *AlertPolicy, incident Incident) *monitori
 
 func listUptimeChecks(c *call) any {
 	checks, next := page(c, c.project.UptimeChecks)
-	return &monitoring.ListUptimeCheckConfigsResponse{NextPageToken: next, UptimeCheckConfigs: each(checks,
-		func(check *UptimeCheck) *monitoring.UptimeCheckConfig {
-			return &monitoring.UptimeCheckConfig{
-				Name: c.project.path() + "/uptimeCheckConfigs/" + check.Name, DisplayName: check.Name, Disabled: check.Disabled,
-				MonitoredResource: &monitoring.MonitoredResource{Type: "uptime_url", Labels: map[string]string{"host": check.Host}},
-				HttpCheck:         &monitoring.HttpCheck{Path: check.Path, Port: 443, UseSsl: true}, Period: "60s", Timeout: "10s",
-			}
-		})}
+	return &monitoring.ListUptimeCheckConfigsResponse{UptimeCheckConfigs: each(checks, c.project.wireUptimeCheck), NextPageToken: next}
+}
+
+func (p *Project) wireUptimeCheck(check *UptimeCheck) *monitoring.UptimeCheckConfig {
+	return &monitoring.UptimeCheckConfig{
+		Name: p.path() + "/uptimeCheckConfigs/" + check.Name, DisplayName: check.Name, Disabled: check.Disabled,
+		MonitoredResource: &monitoring.MonitoredResource{Type: "uptime_url", Labels: map[string]string{"host": check.Host}},
+		HttpCheck:         &monitoring.HttpCheck{Path: check.Path, Port: 443, UseSsl: true}, Period: "60s", Timeout: "10s",
+	}
 }
