@@ -66,6 +66,13 @@ type Record struct {
 	Verified bool   `json:"verified"`
 }
 
+// Verified reports whether the last token that was minted is the pinned account's.
+func (l *Login) Verified() bool {
+	l.recording.Lock()
+	defer l.recording.Unlock()
+	return l.verified
+}
+
 func (l *Login) record() Record {
 	l.recording.Lock()
 	defer l.recording.Unlock()

@@ -12,14 +12,17 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
+// RowID names the row that stands for layer 2 itself.
+const RowID = "inspection"
+
 var otherModel = probes.Code{
 	Name: "model", Status: probes.Warning, Severity: probes.Low,
 	Means: "A model other than inspection.model or CC_MODEL answered",
 }
 
-// Check describes the row that stands for layer 2 itself.
+// Check describes the inspection row.
 func Check() probes.Check {
-	return probes.Check{Name: "inspection", Feature: "Inspection", Requirement: "Layer 2 ran and its answer held", Codes: []probes.Code{otherModel}}
+	return probes.Check{Name: RowID, Feature: "Inspection", Requirement: "Layer 2 ran and its answer held", Codes: []probes.Code{otherModel}}
 }
 
 // Submission is an answer, and where it comes from.
@@ -35,6 +38,7 @@ type Result struct {
 	Rows []probes.Row // the probes' rows, with the claims that held
 	Row  probes.Row   // the inspection row
 
+	Void    bool   // there was no answer that counts
 	Summary string // the model's words, which nothing has checked
 	Held    []Claim
 	Dropped []Dropped
@@ -44,7 +48,7 @@ type Result struct {
 func Failed(probed []probes.Row, cause error) Result {
 	a := Check().Begin("")
 	a.Failed(cause)
-	return Result{Rows: probed, Row: a.Row()}
+	return Result{Rows: probed, Row: a.Row(), Void: true}
 }
 
 // Review checks an answer against the evidence, and applies what holds to a copy
@@ -77,7 +81,7 @@ func Review(m *manifest.Manifest, probed []probes.Row, s Submission) Result {
 	}
 	// A dropped claim may be a real fault that was badly quoted, so it cannot end in green.
 	if lost := describeLost(r.dropped); lost != "" {
-		a.Unread("the answer did not hold in full: "+lost, "a look by a person at the dropped claims, or another run")
+		a.Unread("the answer did not hold in full; dropped: "+lost, "a look by a person at the dropped claims, or another run")
 	}
 	return Result{Rows: rows, Row: a.Row(), Summary: safe.Line(s.Answer.Summary, maxSummary), Held: r.held, Dropped: r.dropped}
 }
@@ -86,7 +90,7 @@ func describeLost(dropped []Dropped) string {
 	var lost []string
 	for _, claim := range dropped {
 		if !claim.harmless {
-			lost = append(lost, strings.TrimSuffix(claim.Kind+" for "+claim.Row, " for ")+" was dropped")
+			lost = append(lost, claim.Name)
 		}
 	}
 	if len(lost) == 0 {

@@ -27,17 +27,15 @@ const (
 
 // Claim is a claim that held.
 type Claim struct {
-	Row       string     `json:"row"`
-	Kind      string     `json:"kind"` // such as "status RED" or "MED finding"
-	Text      string     `json:"text"` // the model's words
-	Citations []Citation `json:"citations"`
+	Name      string // such as "status RED for serving:api"
+	Text      string // the model's words
+	Citations []Citation
 }
 
 // Dropped is a claim that did not hold. It has none of the model's prose.
 type Dropped struct {
-	Row    string `json:"row"`
-	Kind   string `json:"kind"`
-	Reason string `json:"reason"`
+	Name   string
+	Reason string
 
 	harmless bool // it would have changed nothing
 }
@@ -72,26 +70,26 @@ func newReview(m *manifest.Manifest, probed []probes.Row, locker Locker) (*revie
 
 func (r *review) apply(answer Answer) {
 	for _, name := range answer.strays {
-		r.drop("", "field "+name, errors.New("an answer has only summary, rows and findings; the verdict is computed"))
+		r.drop("the field "+name, errors.New("an answer has only summary, rows and findings; the verdict is computed"))
 	}
 	// Worst first: of two grades for one row, the worse stands.
 	claims := slices.Clone(answer.Rows)
 	slices.SortStableFunc(claims, func(a, b RowClaim) int { return cmp.Compare(b.rank(), a.rank()) })
 	for _, claim := range claims {
-		kind := "status " + keyword(claim.Status)
+		name := "status " + keyword(claim.Status) + " for " + claim.ID
 		if err := r.grade(claim); err != nil {
-			r.drop(claim.ID, kind, err)
+			r.drop(name, err)
 			r.dropped[len(r.dropped)-1].harmless = r.confirms(claim)
 		} else {
-			r.hold(claim.ID, kind, claim.Note, claim.Citations)
+			r.hold(name, claim.Note, claim.Citations)
 		}
 	}
 	for _, claim := range answer.Findings {
-		kind := keyword(claim.Severity) + " finding"
+		name := keyword(claim.Severity) + " finding for " + claim.Row
 		if err := r.addFinding(claim); err != nil {
-			r.drop(claim.Row, kind, err)
+			r.drop(name, err)
 		} else {
-			r.hold(claim.Row, kind, claim.Summary, claim.Citations)
+			r.hold(name, claim.Summary, claim.Citations)
 		}
 	}
 }
@@ -227,14 +225,14 @@ func joinText(first, second string) string {
 	}
 }
 
-func (r *review) hold(row, kind, text string, citations []Citation) {
-	claim := Claim{Row: row, Kind: kind, Text: safe.Line(text, maxSentence)}
+func (r *review) hold(name, text string, citations []Citation) {
+	claim := Claim{Name: name, Text: safe.Line(text, maxSentence)}
 	for _, citation := range citations[:min(len(citations), maxCitations)] {
 		claim.Citations = append(claim.Citations, Citation{Source: citation.Source, Quote: safe.Line(citation.Quote, maxQuote)})
 	}
 	r.held = append(r.held, claim)
 }
 
-func (r *review) drop(row, kind string, reason error) {
-	r.dropped = append(r.dropped, Dropped{Row: safe.Line(row, maxLabel), Kind: safe.Line(kind, 40), Reason: safe.Line(reason.Error(), maxSentence)})
+func (r *review) drop(name string, reason error) {
+	r.dropped = append(r.dropped, Dropped{Name: safe.Line(name, maxLabel), Reason: safe.Line(reason.Error(), maxSentence)})
 }

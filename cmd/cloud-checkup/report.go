@@ -2,16 +2,22 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cloud-checkup/cloud-checkup/inspect"
 	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
 )
 
 type reportFlags struct {
 	pipeline.ReportOptions
 
-	failOn threshold
+	inspection string
+	answer     pipeline.HandedAnswer
+	failOn     threshold
 }
 
 func newReportCommand(a *app) *cobra.Command {
@@ -24,23 +30,48 @@ inspection, the report enters history. It notifies only with --notify.`,
 		Example: `  cloud-checkup report
   cloud-checkup report --probes probes.json --inspection answer.json --notify`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), flags) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), flags, cmd.InOrStdin()) },
 	}
 	cmd.Flags().StringVar(&flags.ProbesPath, "probes", "", "the JSON probes `file` (default: CC_PROBES, else the newest)")
-	cmd.Flags().StringVar(&flags.InspectionPath, "inspection", "", "a JSON `file` with the inspector's answer")
+	cmd.Flags().StringVar(&flags.inspection, "inspection", "", "a JSON `file` with the inspector's answer, or - for stdin")
+	cmd.Flags().StringVar(&flags.answer.Model, "answered-by", "", "the `model` that gave the answer")
+	cmd.Flags().BoolVar(&flags.answer.AllowStale, "allow-stale", false, "take an answer for probes older than probes_ttl_minutes")
 	cmd.Flags().BoolVar(&flags.Notify, "notify", false, "send the verdict")
 	addFailOn(cmd, &flags.failOn)
 	return cmd
 }
 
-func (a *app) report(ctx context.Context, flags reportFlags) error {
+func (a *app) report(ctx context.Context, flags reportFlags, stdin io.Reader) error {
 	project, err := a.loadProject()
 	if err != nil {
 		return err
+	}
+	if flags.inspection != "" {
+		if flags.answer.Answer, err = readAnswer(flags.inspection, stdin); err != nil {
+			return fmt.Errorf("--inspection: %w", err)
+		}
+		flags.Answer = &flags.answer
 	}
 	outcome, err := project.Report(ctx, flags.ReportOptions)
 	if err != nil {
 		return err
 	}
 	return a.finish(outcome, flags.failOn)
+}
+
+func readAnswer(path string, stdin io.Reader) (inspect.Answer, error) {
+	source := stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return inspect.Answer{}, err
+		}
+		defer func() { _ = file.Close() }()
+		source = file
+	}
+	content, err := io.ReadAll(io.LimitReader(source, inspect.MaxAnswerBytes+1))
+	if err != nil {
+		return inspect.Answer{}, err
+	}
+	return inspect.ParseAnswer(content)
 }

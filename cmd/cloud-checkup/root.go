@@ -25,6 +25,8 @@ func commands(a *app) []*cobra.Command {
 		newProbeCommand(a),
 		newReportCommand(a),
 		newHistoryCommand(a),
+		newMCPCommand(a),
+		newSkillCommand(a),
 	}
 }
 

@@ -105,6 +105,28 @@ func Named(name string) (Assistant, error) {
 	return Assistant{}, fmt.Errorf("%q is not a known assistant; use one of %s", name, strings.Join(Names(), ", "))
 }
 
+// Choose returns the named assistants. With no names, it returns those whose
+// program is installed, or else Claude Code.
+func Choose(names []string, vars host.Vars) ([]Assistant, error) {
+	var chosen []Assistant
+	for _, name := range names {
+		a, err := Named(name)
+		if err != nil {
+			return nil, err
+		}
+		chosen = append(chosen, a)
+	}
+	for _, a := range All() {
+		if _, found := a.Find(vars); found && len(names) == 0 {
+			chosen = append(chosen, a)
+		}
+	}
+	if len(chosen) == 0 {
+		return []Assistant{Claude()}, nil
+	}
+	return chosen, nil
+}
+
 // IDEOnly reports whether the assistant has no program to look for.
 func (a Assistant) IDEOnly() bool { return len(a.Programs) == 0 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/state"
 	"github.com/cloud-checkup/cloud-checkup/internal/testenv"
 	"github.com/cloud-checkup/cloud-checkup/templates"
 )
@@ -29,7 +30,7 @@ func TestInstallSkill(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			path := Claude().SkillPaths(host.Vars{"HOME": t.TempDir()}, "")[0]
 			if test.before != "" {
-				if err := writeSkill(path, test.before); err != nil {
+				if err := state.WriteFile(path, []byte(test.before)); err != nil {
 					t.Fatal(err)
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/state"
 	"github.com/cloud-checkup/cloud-checkup/templates"
 )
 
@@ -84,7 +85,7 @@ func InstallSkill(path string, force bool) (was SkillState, backup string, err e
 			return was, "", err
 		}
 	}
-	return was, backup, writeSkill(path, stamped(templates.Skill()))
+	return was, backup, state.WriteFile(path, []byte(stamped(templates.Skill())))
 }
 
 // keepCopy names the copy by its content, so that it replaces no earlier one.
@@ -94,12 +95,5 @@ func keepCopy(path string) (string, error) {
 		return "", err
 	}
 	backup := fmt.Sprintf("%s.edited-%.4x", path, sha256.Sum256(content))
-	return backup, writeSkill(backup, string(content))
-}
-
-func writeSkill(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(text), 0o644)
+	return backup, state.WriteFile(backup, content)
 }

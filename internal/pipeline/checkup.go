@@ -117,11 +117,6 @@ func (c *checkup) interrupted() *Outcome {
 	return &c.Outcome
 }
 
-func (c *checkup) inspectionJob(job inspectionJob) inspectionJob {
-	job.probesPath, job.draft, job.previous = c.probesPath, c.draft, c.history.previous
-	return job
-}
-
 // ending says what becomes of a report.
 type ending struct {
 	mode                      string

@@ -1,40 +1,149 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
+	"github.com/cloud-checkup/cloud-checkup/inspect"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
 	"github.com/cloud-checkup/cloud-checkup/internal/report"
+	"github.com/cloud-checkup/cloud-checkup/internal/state"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
-const inspectionName = "inspection"
+const inspectionName = inspect.RowID
 
-// inspectionJob is what layer 2 is asked to do, once the probes file is on disk.
-type inspectionJob struct {
-	headless   bool   // a run, which may start the inspector; else the report command
-	skip       bool   // --skip-ai or CC_SKIP_AI
-	answerPath string // report --inspection
-	probesPath string // the JSON form; empty if it could not be written
-	draft      string // the run's temporary folder, published with it; empty if there is none
-	previous   *report.Report
-}
+// HandedAnswer is the answer of an inspector that ran in an assistant.
+type HandedAnswer struct {
+	inspect.Answer
 
-// inspect adds layer 2's row to file. It returns what the inspector said, or nil
-// if it did not answer. An error is the user's to mend, and ends the command.
-func (p *Project) inspect(_ context.Context, file *probes.File, job inspectionJob) (*report.Inspection, error) {
-	_, skipped := p.Manifest.Skip[inspectionName]
-	if p.Manifest.Inspection.Off || skipped || len(file.Only) > 0 && !slices.Contains(file.Only, inspectionName) {
-		return nil, nil
-	}
-	a := probes.Check{Name: inspectionName, Feature: "Inspection", Requirement: "Layer 2 ran, and its answer held"}.Begin("")
-	if job.skip {
-		a.Unread("layer 2 was skipped", "a run without --skip-ai and CC_SKIP_AI, or inspection: off in the manifest")
-	} else {
-		a.Unread("layer 2 was not run", "an inspection, or inspection: off in the manifest")
-	}
-	file.Rows = append(slices.DeleteFunc(file.Rows, isInspectionRow), a.Row())
-	return nil, nil
+	Model      string // as the assistant names itself; empty if it did not
+	AllowStale bool
 }
 
 func isInspectionRow(row probes.Row) bool { return row.ID == inspectionName }
+
+// Inspects reports whether the manifest wants layer 2.
+func (p *Project) Inspects() bool {
+	_, skipped := p.Manifest.Skip[inspectionName]
+	return !p.Manifest.Inspection.Off && !skipped
+}
+
+func (p *Project) wantedModel() string {
+	return cmp.Or(strings.TrimSpace(p.Vars["CC_MODEL"]), p.Manifest.Inspection.Model)
+}
+
+func lockerOf(store state.Store, file *probes.File) inspect.Locker {
+	return inspect.Locker(store.EvidencePath(file.RunID, file.StartedAt))
+}
+
+// inspectRun is layer 2 of a run. It returns what the inspector said, or nil if
+// it gave no answer; file's inspection row then says why.
+func (c *checkup) inspectRun(ctx context.Context, file *probes.File, skip bool) *report.Inspection {
+	switch {
+	case !c.project.Inspects() || len(file.Only) > 0 && !slices.Contains(file.Only, inspectionName):
+		return nil
+	case len(file.Only) > 0:
+		return uninspected(file, need.New("a partial run is not inspected", "a run without --only"))
+	case skip:
+		return uninspected(file, need.New("layer 2 was skipped", "a run without --skip-ai and CC_SKIP_AI, or inspection: off in the manifest"))
+	}
+	reply, err := c.askHeadless(ctx, file)
+	c.keepEvidence(file)
+	if err != nil {
+		return uninspected(file, err)
+	}
+	return c.review(file, reply.Answer, reply.Models)
+}
+
+// inspectHanded is layer 2 of a report from stored probes. answer may be nil.
+func (c *checkup) inspectHanded(file *probes.File, answer *HandedAnswer) (*report.Inspection, error) {
+	switch inspects := c.project.Inspects(); {
+	case answer == nil && !inspects:
+		return nil, nil
+	case answer == nil:
+		return uninspected(file, need.New("layer 2 was not run", "an inspection, or inspection: off in the manifest")), nil
+	case !inspects:
+		return nil, errors.New("--inspection: the manifest turns the inspection off; turn it on, or report without an answer")
+	}
+	if age, ttl := c.project.Now().Sub(file.StartedAt), minutes(c.project.Manifest.Inspection.ProbesTTLMinutes); age > ttl {
+		stale := fmt.Sprintf("the probes are %s old, and probes_ttl_minutes allows %s", phrase.Span(age), phrase.Span(ttl))
+		if !answer.AllowStale {
+			return nil, errors.New(stale + "; run `cloud-checkup probe` and inspect again, or give --allow-stale")
+		}
+		file.Notes = append(file.Notes, "Reported with --allow-stale: "+stale)
+	}
+	c.keepEvidence(file)
+	inspection := c.review(file, answer.Answer, strings.Fields(answer.Model))
+	if inspection != nil {
+		// The assistant reads these, and can correct its answer.
+		for _, dropped := range inspection.Dropped {
+			c.notice("dropped %s: %s", dropped.Claim, dropped.Reason)
+		}
+	}
+	return inspection, nil
+}
+
+func minutes(count float64) time.Duration { return time.Duration(count * float64(time.Minute)) }
+
+func uninspected(file *probes.File, cause error) *report.Inspection {
+	adopt(file, inspect.Failed(file.Rows, cause))
+	return nil
+}
+
+func adopt(file *probes.File, result inspect.Result) {
+	file.Rows = append(slices.DeleteFunc(result.Rows, isInspectionRow), result.Row)
+}
+
+func (c *checkup) review(file *probes.File, answer inspect.Answer, models []string) *report.Inspection {
+	result := inspect.Review(c.project.Manifest, file.Rows, inspect.Submission{
+		Answer: answer, Locker: lockerOf(c.store, file), Wanted: c.project.wantedModel(), Models: models,
+	})
+	adopt(file, result)
+	if result.Void {
+		return nil
+	}
+	inspection := &report.Inspection{Summary: result.Summary, Model: strings.Join(models, " and ")}
+	for _, claim := range result.Held {
+		held := report.Held{Claim: claim.Name, Text: claim.Text}
+		for _, citation := range claim.Citations {
+			held.Citations = append(held.Citations, report.Citation(citation))
+		}
+		inspection.Held = append(inspection.Held, held)
+	}
+	for _, claim := range result.Dropped {
+		inspection.Dropped = append(inspection.Dropped, report.Dropped{Claim: claim.Name, Reason: claim.Reason})
+	}
+	return inspection
+}
+
+// keepEvidence copies what the model was shown into the run's record.
+func (c *checkup) keepEvidence(file *probes.File) {
+	if c.draft == "" {
+		return
+	}
+	locker := string(lockerOf(c.store, file))
+	entries, err := os.ReadDir(locker)
+	if !errors.Is(err, fs.ErrNotExist) {
+		c.failed(err)
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); filepath.Ext(name) == ".json" {
+			c.write(filepath.Join(c.draft, state.Evidence, name), func() ([]byte, error) { return os.ReadFile(filepath.Join(locker, name)) })
+		}
+	}
+	for _, spent := range c.store.SpentEvidence() {
+		if spent != locker {
+			_ = os.RemoveAll(spent) // what stays is tried again by the next run
+		}
+	}
+}

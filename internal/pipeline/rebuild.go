@@ -13,9 +13,9 @@ import (
 
 // ReportOptions shape a report that is built from a stored probes file.
 type ReportOptions struct {
-	ProbesPath     string // empty means CC_PROBES, else the newest
-	InspectionPath string // with one, the report enters history
-	Notify         bool
+	ProbesPath string        // empty means CC_PROBES, else the newest
+	Answer     *HandedAnswer // with one, the report enters history
+	Notify     bool
 }
 
 // Report builds the report of a probes file. Its errors are those of Run.
@@ -32,7 +32,7 @@ func (p *Project) Report(ctx context.Context, options ReportOptions) (*Outcome, 
 	if err != nil {
 		return nil, err
 	}
-	inspected := options.InspectionPath != ""
+	inspected := options.Answer != nil
 	if inspected {
 		if err := c.lock(); err != nil {
 			return nil, err
@@ -44,7 +44,7 @@ func (p *Project) Report(ctx context.Context, options ReportOptions) (*Outcome, 
 	if c.probesJSON, err = report.Encode(file); err != nil {
 		return nil, err
 	}
-	inspection, err := p.inspect(ctx, file, c.inspectionJob(inspectionJob{answerPath: options.InspectionPath}))
+	inspection, err := c.inspectHanded(file, options.Answer)
 	if err != nil {
 		return nil, err
 	}

@@ -78,12 +78,9 @@ func (p *Project) Run(ctx context.Context, options RunOptions) (*Outcome, error)
 		return c.interrupted(), nil
 	}
 	options.Stage("inspecting")
-	inspection, err := p.inspect(ctx, file, c.inspectionJob(inspectionJob{headless: true, skip: options.SkipAI}))
+	inspection := c.inspectRun(ctx, file, options.SkipAI)
 	if ctx.Err() != nil {
 		return c.interrupted(), nil
-	}
-	if err != nil {
-		return nil, err
 	}
 	options.Stage("reporting")
 	partial, scratch := len(options.Only) > 0, options.SkipAI && p.Vars["CC_OUT"] != ""

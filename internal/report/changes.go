@@ -87,12 +87,18 @@ func (r *Report) settle(vanished []probes.Finding) {
 			continue // outside a narrowed run
 		}
 		blind := present && row.Unread() || !present && r.hidden(finding.RowID(), rows)
-		if blind || finding.Code() == InspectorCode && present && r.Inspection == nil {
+		if blind || finding.Code() == InspectorCode && present && !r.inspected(rows) {
 			r.Changes.Unread, r.Carried = append(r.Changes.Unread, finding.ID), append(r.Carried, finding)
 		} else {
 			r.Changes.Fixed, r.Fixed = append(r.Changes.Fixed, finding.ID), append(r.Fixed, finding)
 		}
 	}
+}
+
+// inspected reports whether layer 2 answered, and lost no claim that could be an open fault.
+func (r *Report) inspected(rows map[string]probes.Row) bool {
+	row, present := rows["inspection"]
+	return r.Inspection != nil && (!present || !row.Unread())
 }
 
 // hidden reports whether a missing row is skipped, or its check's list was not read.

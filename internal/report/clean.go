@@ -67,6 +67,10 @@ func cleanInspection(inspection *Inspection) *Inspection {
 	return &Inspection{
 		Summary: line(inspection.Summary),
 		Model:   line(inspection.Model),
+		Held: mapped(inspection.Held, func(h Held) Held {
+			citations := mapped(h.Citations, func(c Citation) Citation { return Citation{Source: line(c.Source), Quote: line(c.Quote)} })
+			return Held{Claim: line(h.Claim), Text: line(h.Text), Citations: citations}
+		}),
 		Dropped: mapped(inspection.Dropped, func(d Dropped) Dropped { return Dropped{Claim: line(d.Claim), Reason: line(d.Reason)} }),
 	}
 }

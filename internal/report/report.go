@@ -41,7 +41,21 @@ type Report struct {
 type Inspection struct {
 	Summary string    `json:"summary"`
 	Model   string    `json:"model,omitempty"`
+	Held    []Held    `json:"held,omitempty"`
 	Dropped []Dropped `json:"dropped,omitempty"`
+}
+
+// Held is a claim of the inspector whose quotes were found.
+type Held struct {
+	Claim     string     `json:"claim"`
+	Text      string     `json:"text"` // the model's words
+	Citations []Citation `json:"citations"`
+}
+
+// Citation is a quote, and the evidence id or row id where it stands.
+type Citation struct {
+	Source string `json:"source"`
+	Quote  string `json:"quote"`
 }
 
 // Dropped is a claim of the inspector that failed a check.

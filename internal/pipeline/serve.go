@@ -1,0 +1,102 @@
+package pipeline
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/cloud-checkup/cloud-checkup/identity"
+	"github.com/cloud-checkup/cloud-checkup/inspect/server"
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+)
+
+// Serve offers the inspector's tools until the client leaves. An assistant keeps
+// its server for days, so the project is loaded anew for each call, and read with
+// the probes at probesPath or else the newest.
+func Serve(ctx context.Context, transport mcp.Transport, load func() (*Project, error), probesPath string) error {
+	// An assistant also starts it in folders that have no manifest yet.
+	offered := Tools(nil)
+	if p, err := load(); err == nil {
+		offered = offeredTools(p.Manifest, nil)
+	}
+	var last lastLogin
+	return server.Serve(ctx, transport, offered, func(ctx context.Context) (server.Desk, error) {
+		p, err := load()
+		if err != nil {
+			return server.Desk{}, err
+		}
+		last.lendTo(p)
+		return p.desk(ctx, probesPath)
+	})
+}
+
+// ServerVars returns vars without the assistant's own, its API key among them,
+// which gcloud and plugins would inherit.
+func ServerVars(vars host.Vars) host.Vars {
+	kept := vars.With(nil)
+	maps.DeleteFunc(kept, func(name, _ string) bool {
+		return strings.HasPrefix(name, "ANTHROPIC_") || strings.HasPrefix(name, "CLAUDE_")
+	})
+	return kept
+}
+
+// lastLogin saves a mint for each call.
+type lastLogin struct {
+	mu    sync.Mutex
+	login *identity.Login
+	key   string
+}
+
+// lendTo gives p the last login if it is p's and still works. One that has failed
+// never tries again, and so would outlast its mending.
+func (l *lastLogin) lendTo(p *Project) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	key := p.Manifest.Account + " " + p.Manifest.Credentials
+	if l.key == key && l.login.Verified() {
+		p.Login = l.login
+	}
+	l.login, l.key = p.Login, key
+}
+
+func (p *Project) desk(ctx context.Context, probesPath string) (server.Desk, error) {
+	store, err := p.Store()
+	if err != nil {
+		return server.Desk{}, err
+	}
+	path, err := p.findProbes(probesPath)
+	if err != nil {
+		return server.Desk{}, err
+	}
+	file, err := p.readProbes(path)
+	if err != nil {
+		return server.Desk{}, err
+	}
+	p.registerSecrets()
+	env := p.Open(ctx)
+	env.Now = file.StartedAt // so that the tools see the window that the probes saw
+	if previous := recall(store, file.RunID, file.StartedAt).previous; previous != nil {
+		env.Previous = &previous.File
+	}
+	return server.Desk{Env: env, Tools: offeredTools(p.Manifest, file), Locker: lockerOf(store, file)}, nil
+}
+
+// registerSecrets has the project's credentials scrubbed from any result, such as
+// a log line, whether or not a tool has used them.
+func (p *Project) registerSecrets() {
+	m := p.Manifest
+	names := []string{m.Slack.WebhookEnv, m.HeartbeatEnv}
+	for _, store := range m.DataStores {
+		names = append(names, store.ConnectionEnv)
+		if store.Atlas != nil {
+			names = append(names, store.Atlas.ClientSecretEnv)
+		}
+	}
+	for _, value := range p.Vars.Only(names...) {
+		safe.NewSecret(value)
+	}
+}

@@ -1,0 +1,22 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/cloud-checkup/cloud-checkup/inspect/tools"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/tool"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// Tools returns all that the inspector can do, in an inspection of file. To list
+// the tools without calling them, file may be nil.
+func Tools(file *probes.File) []tool.Tool {
+	return slices.Concat(
+		[]tool.Tool{tools.Probes(file), tools.Manifest(), tools.PreviousReport()},
+	)
+}
+
+func offeredTools(m *manifest.Manifest, file *probes.File) []tool.Tool {
+	return slices.DeleteFunc(Tools(file), func(t tool.Tool) bool { return !t.Offered(m) })
+}
