@@ -4,7 +4,6 @@
 package telemetry
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +14,7 @@ import (
 // Source says how a platform appears in logs and metrics.
 type Source struct {
 	ResourceType string
-	Labels       []string // the resource labels that tell its services apart
+	Labels       []string // the resource labels that tell its services apart, widest first
 
 	// RequestLog is the id of the log of requests; empty if the platform keeps none.
 	RequestLog string
@@ -51,20 +50,32 @@ func (s Scope) Covers(resourceType string, labels map[string]string) bool {
 }
 
 // Filter returns the log filter that selects the service.
-func (s Scope) Filter() string { return And(s.Source.filter(), s.labelFilter()) }
-
-func (s *Source) filter() string { return "resource.type=" + logfilter.Quote(s.ResourceType) }
-
-func (s Scope) labelFilter() string {
-	var terms []string
-	for _, name := range slices.Sorted(maps.Keys(s.Labels)) {
-		terms = append(terms, "resource.labels."+name+"="+logfilter.Quote(s.Labels[name]))
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Patterns)) {
-		terms = append(terms, "resource.labels."+name+"=~"+logfilter.Quote(s.Patterns[name].String()))
-	}
-	return And(terms...)
+func (s Scope) Filter() string {
+	subject := s.Subject("")
+	return And(subject.Group, subject.Filter)
 }
+
+// Subject returns the service as the subject of a sweep.
+func (s Scope) Subject(key string) Subject {
+	terms := []string{"resource.type=" + logfilter.Quote(s.Source.ResourceType)}
+	for _, name := range s.Source.Labels {
+		if value, ok := s.Labels[name]; ok {
+			terms = append(terms, "resource.labels."+name+"="+logfilter.Quote(value))
+		} else if pattern, ok := s.Patterns[name]; ok {
+			terms = append(terms, "resource.labels."+name+"=~"+logfilter.Quote(pattern.String()))
+		}
+	}
+	last := len(terms) - 1
+	return Subject{
+		Key:    key,
+		Group:  And(terms[:last]...),
+		Filter: terms[last],
+		Owns:   func(entry Entry) bool { return s.Covers(entry.ResourceType, entry.Labels) },
+	}
+}
+
+// Not negates a filter.
+func Not(filter string) string { return "NOT (" + filter + ")" }
 
 // And joins filters, leaving out empty ones. Each group is bracketed, since OR
 // binds tighter than AND in Logging.

@@ -36,3 +36,9 @@ func Partial(unreachable []string) error {
 	}
 	return need.New("the reply is partial; unreachable: "+strings.Join(unreachable, ", "), "run again later")
 }
+
+// Fetch is Collect for a proto client's iterator, given its InternalFetch. The
+// iterator's own Next would follow a repeating token for ever.
+func Fetch[T any](internalFetch func(pageSize int, token string) ([]T, string, error)) ([]T, error) {
+	return Collect(func(token string) ([]T, string, error) { return internalFetch(0, token) })
+}
