@@ -18,6 +18,8 @@ import (
 // InspectorCode is the code of every finding that layer 2 adds to a row.
 const InspectorCode = "inspector"
 
+const freshFor = 3 * time.Hour
+
 // Report is a probes file, judged against the manifest and the previous run.
 type Report struct {
 	probes.File
@@ -110,7 +112,7 @@ func Build(in Input) *Report {
 	r.Run.Warnings = cleanAll(r.Run.Warnings)
 	r.compare(in.Previous)
 	r.accept(in.Accept, in.Today)
-	news := slices.DeleteFunc([]string{r.news(), undelivered(in.Undelivered)}, func(part string) bool { return part == "" })
+	news := slices.DeleteFunc([]string{r.age(in.Today), r.news(), undelivered(in.Undelivered)}, func(part string) bool { return part == "" })
 	r.Overall = r.Conclude(strings.Join(news, "; "))
 	return r
 }
@@ -118,6 +120,14 @@ func Build(in Input) *Report {
 // OfProbes wraps a probes file as it is, to be rendered without what a report adds.
 func OfProbes(file *probes.File, run Run) *Report {
 	return &Report{File: *file, Run: run, probesOnly: true}
+}
+
+// age keeps the verdict of old probes from passing for today's.
+func (r *Report) age(now time.Time) string {
+	if age := now.Sub(r.StartedAt); age > freshFor {
+		return "the probes are " + phrase.Span(age) + " old"
+	}
+	return ""
 }
 
 // undelivered names the worst verdict that nobody got.

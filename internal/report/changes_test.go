@@ -1,0 +1,100 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+func TestChanges(t *testing.T) {
+	t.Parallel()
+	id := []string{"serving:api/5xx"}
+	other := row("identity", "")
+	severe := errorsOf(10)
+	severe.Severity = probes.High
+	tests := map[string]struct {
+		now     probes.Row
+		skipped string
+		only    []string
+		want    Changes
+	}{
+		"as it was":             {now: row("serving", "api", errorsOf(10))},
+		"a few more":            {now: row("serving", "api", errorsOf(19))},
+		"doubled":               {now: row("serving", "api", errorsOf(20)), want: Changes{Worse: id}},
+		"turned red":            {now: row("serving", "api", errorsOf(10).Red()), want: Changes{Worse: id}},
+		"more severe":           {now: row("serving", "api", severe), want: Changes{Worse: id}},
+		"gone from a read row":  {now: row("serving", "api"), want: Changes{Fixed: id}},
+		"service deleted":       {now: row("serving", "web"), want: Changes{Fixed: id}},
+		"row unread":            {now: unread("serving", "api"), want: Changes{Unread: id}},
+		"row unread in part":    {now: unread("serving", "api", editor.Of("x", "y")), want: Changes{New: []string{"serving:api/editor"}, Unread: id}},
+		"list unread":           {now: unread("serving", ""), want: Changes{Unread: id}},
+		"another list unread":   {now: unread("secret", ""), want: Changes{Fixed: id}},
+		"row skipped":           {now: other, skipped: "serving:api", want: Changes{Unread: id}},
+		"check skipped":         {now: other, skipped: "serving", want: Changes{Unread: id}},
+		"outside a partial run": {now: other, only: []string{"identity"}},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			in := input(week(1), test.now)
+			in.Probes.Skipped, in.Probes.Only = []probes.Skipped{{ID: test.skipped}}, test.only
+			got := after(t, Build(input(week(0), row("serving", "api", errorsOf(10)))), in)
+			if diff := cmp.Diff(test.want, got.Changes, cmpopts.EquateEmpty()); diff != "" {
+				t.Errorf("changes (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestFirstSeenOutlastsAnyNumberOfUnreadRuns(t *testing.T) {
+	t.Parallel()
+	r := Build(input(week(0), row("serving", "api", errorsOf(3))))
+	for n := 1; n <= 70; n++ {
+		r = after(t, r, input(week(n), unread("serving", []string{"api", ""}[n%2])))
+		if len(r.Changes.Unread) != 1 || len(r.Changes.New)+len(r.Changes.Fixed) != 0 {
+			t.Fatalf("week %d: changes = %+v", n, r.Changes)
+		}
+	}
+	r = after(t, r, input(week(71), row("serving", "api", errorsOf(3))))
+	if got := r.Rows[0].Findings[0].FirstSeen; !got.Equal(week(0)) || len(r.Changes.New) != 0 {
+		t.Errorf("first seen %v, changes %+v", got, r.Changes)
+	}
+	if !strings.Contains(r.Overall.Summary, "since 2026-11-02") {
+		t.Errorf("summary = %q", r.Overall.Summary)
+	}
+}
+
+func TestOnlyAnInspectionCanFixAnInspectorsFinding(t *testing.T) {
+	t.Parallel()
+	first := Build(input(week(0), row("errors", "api", byInspector.Of("a leak", "plug it"))))
+	second := after(t, first, input(week(1), row("errors", "api")))
+	in := input(week(2), row("errors", "api"))
+	in.Inspection = &Inspection{Summary: "All is well."}
+	third := after(t, second, in)
+	if len(second.Changes.Unread) != 1 || len(second.Changes.Fixed) != 0 || len(third.Changes.Fixed) != 1 {
+		t.Errorf("without an inspection %+v, with one %+v", second.Changes, third.Changes)
+	}
+}
+
+func TestARowIDThatEndsLikeACredentialKeepsItsFindings(t *testing.T) {
+	t.Parallel()
+	r := Build(input(week(0), row("edge", "/in?token=abc", errorsOf(1))))
+	if finding := r.Rows[0].Findings[0]; finding.RowID() != r.Rows[0].ID || finding.Code() != "5xx" {
+		t.Errorf("finding %q of row %q", finding.ID, r.Rows[0].ID)
+	}
+}
+
+func TestSentenceNamesWhatNobodyHeardAndOldProbes(t *testing.T) {
+	t.Parallel()
+	in := input(week(3), row("identity", ""))
+	in.Today = week(4)
+	in.Undelivered = []Past{{StartedAt: week(0), Verdict: probes.Healthy}, {StartedAt: week(1), Verdict: probes.Unhealthy}}
+	want := "1 row checked, all LIVE; the probes are 7 days old; first run, baseline; 2 earlier verdicts were not delivered (worst: UNHEALTHY on 2026-11-09)."
+	if got := Build(in).Overall.Summary; got != want {
+		t.Errorf("summary = %q", got)
+	}
+}

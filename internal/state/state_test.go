@@ -1,0 +1,122 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func locked(t *testing.T) Store {
+	t.Helper()
+	store := Store{Dir: t.TempDir(), Project: "acme"}
+	unlock, err := store.Lock()
+	check(t, err)
+	t.Cleanup(unlock)
+	return store
+}
+
+func TestDir(t *testing.T) {
+	t.Parallel()
+	for want, vars := range map[string]host.Vars{
+		"/home/a/kept":                       {"HOME": "/home/a", "XDG_STATE_HOME": "/xdg", "CC_STATE_DIR": "~/kept"},
+		"/xdg/cloud-checkup":                 {"HOME": "/home/a", "XDG_STATE_HOME": "/xdg"},
+		"/home/a/.local/state/cloud-checkup": {"HOME": "/home/a", "XDG_STATE_HOME": "relative"},
+		"":                                   {"TMPDIR": "/tmp"},
+	} {
+		if got, err := Dir(vars); got != want || (err != nil) != (want == "") {
+			t.Errorf("Dir(%v) = %q, %v", vars, got, err)
+		}
+	}
+}
+
+func TestTheLockIsPerProject(t *testing.T) {
+	t.Parallel()
+	store := locked(t)
+	if _, err := store.Lock(); !errors.Is(err, ErrLocked) {
+		t.Errorf("second lock: %v", err)
+	}
+	unlock, err := Store{Dir: store.Dir, Project: "acme-staging"}.Lock()
+	check(t, err)
+	unlock()
+}
+
+func TestNewestProbes(t *testing.T) {
+	t.Parallel()
+	store := locked(t)
+	if _, err := store.NewestProbes(); err == nil {
+		t.Error("found a probes file in an empty folder")
+	}
+	for _, name := range []string{"2026-01-01.json", "2026-02-01.json", "2026-03-01.md", "2026-03-01-partial.json", "staging-2026-04-01.json"} {
+		check(t, WriteFile(filepath.Join(store.Dir, "probes-acme-"+name), nil))
+	}
+	if got, err := store.NewestProbes(); filepath.Base(got) != "probes-acme-2026-02-01.json" {
+		t.Errorf("newest = %q, %v", got, err)
+	}
+}
+
+func TestWriteFileFollowsALinkAndSparesWhatIsNoFile(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	target, link, pipe := filepath.Join(dir, "target"), filepath.Join(dir, "link"), filepath.Join(dir, "pipe")
+	check(t, errors.Join(WriteFile(target, []byte("old")), os.Symlink(target, link), syscall.Mkfifo(pipe, fileMode), WriteFile(link, []byte("new"))))
+	if content, _ := os.ReadFile(target); string(content) != "new" {
+		t.Errorf("the link's target holds %q", content)
+	}
+	check(t, locked(t).Keep(pipe))
+	if err := WriteFile(pipe, nil); err == nil || !strings.Contains(err.Error(), pipe+": it is not a regular file") {
+		t.Errorf("writing to a pipe: %v", err)
+	}
+}
+
+func TestLeftoversAreOnlyOursAndDead(t *testing.T) {
+	t.Parallel()
+	store, reports := locked(t), t.TempDir()
+	draft, err := store.NewDraft()
+	check(t, err)
+	temporary := func(pid, n int) string { return filepath.Join(reports, fmt.Sprintf(temporaryPrefix+"%d.tmp", pid, n)) }
+	dead, old := temporary(math.MaxInt32, 1), temporary(os.Getpid(), 2)
+	for _, path := range []string{dead, old, temporary(os.Getpid(), 3), filepath.Join(reports, ".cloud-checkup.yaml"), filepath.Join(reports, "draft-notes")} {
+		check(t, WriteFile(path, nil))
+	}
+	check(t, os.Chtimes(old, time.Time{}, time.Now().Add(-2*temporaryMaxAge)))
+	got, want := store.Leftovers(reports), []string{draft, dead, old}
+	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+		t.Errorf("leftovers = %q, want %q", got, want)
+	}
+}
+
+func TestPruneKeepsTheNewestAndWhatItCannotRead(t *testing.T) {
+	t.Parallel()
+	store := locked(t)
+	var all []Record
+	for i := range keptRecords + 5 {
+		draft, err := store.NewDraft()
+		check(t, err)
+		record, err := store.Publish(draft, time.Unix(int64(i/12), 0).UTC()) // a dozen in each second
+		check(t, err)
+		all = slices.Insert(all, 0, record)
+	}
+	damaged := all[len(all)-1]
+	check(t, store.Prune(func(record Record) bool { return record.Dir != damaged.Dir }))
+	got, err := store.Records()
+	check(t, err)
+	if want := append(all[:keptRecords:keptRecords], damaged); !slices.Equal(got, want) || len(store.Leftovers()) > 0 {
+		t.Errorf("records = %v, want %v", got, want)
+	}
+}
