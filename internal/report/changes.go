@@ -50,7 +50,7 @@ func (r *Report) compare(previous *Report) {
 		delete(known, finding.ID)
 		finding.FirstSeen = r.StartedAt
 		if seen {
-			finding.FirstSeen = cmp.Or(before.FirstSeen, r.PreviousAt)
+			r.inherit(finding, before)
 		}
 		switch {
 		case r.Baseline || isUnread(*finding):
@@ -64,6 +64,16 @@ func (r *Report) compare(previous *Report) {
 		_, vanished := known[finding.ID]
 		return !vanished || isUnread(finding)
 	}))
+}
+
+// inherit dates a finding that was open before. One that has just turned RED has
+// not been RED since it was first seen.
+func (r *Report) inherit(finding *probes.Finding, before probes.Finding) {
+	finding.FirstSeen = cmp.Or(before.FirstSeen, r.PreviousAt)
+	if finding.Status != before.Status {
+		before.Since = r.StartedAt
+	}
+	finding.Since = cmp.Or(finding.Since, before.Since)
 }
 
 func worse(before, now probes.Finding) bool {

@@ -68,6 +68,17 @@ func TestFirstSeenOutlastsAnyNumberOfUnreadRuns(t *testing.T) {
 	}
 }
 
+func TestRedSinceItTurnedRed(t *testing.T) {
+	t.Parallel()
+	r := Build(input(week(0), row("serving", "api", errorsOf(3))))
+	for n := 1; n <= 3; n++ {
+		r = after(t, r, input(week(n), row("serving", "api", errorsOf(3).Red())))
+	}
+	if !strings.HasPrefix(r.Overall.Summary, "serving:api is RED since 2026-11-09") {
+		t.Errorf("summary = %q", r.Overall.Summary)
+	}
+}
+
 func TestOnlyAnInspectionCanFixAnInspectorsFinding(t *testing.T) {
 	t.Parallel()
 	first := Build(input(week(0), row("errors", "api", byInspector.Of("a leak", "plug it"))))

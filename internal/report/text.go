@@ -110,6 +110,9 @@ func (r *Report) writeRows(w *textWriter, status probes.Status) {
 // tags returns what follows a finding's summary: its code, and what is known of it.
 func (r *Report) tags(finding probes.Finding) string {
 	tags := []string{finding.Code()}
+	if finding.Code() == InspectorCode {
+		tags = append(tags, "written by the model")
+	}
 	switch {
 	case slices.Contains(r.Changes.New, finding.ID):
 		tags = append(tags, "new")
