@@ -51,6 +51,8 @@ type Endpoint struct {
 	URL string // as the platform's API gave it; empty if there is none
 	// Closed says why a request from this machine cannot reach the container.
 	Closed string
+	// ReservesZPaths is set where the front end keeps /healthz and the like for itself.
+	ReservesZPaths bool
 	// Function is set for code that does its job on any path.
 	Function bool
 	// Probed is set where the platform's own health checks vouch for the service.
@@ -68,9 +70,12 @@ type Release struct {
 	Commit string
 	// Tags are names that were fixed when it was deployed and may hold a commit.
 	Tags    []string
-	Account string // the runtime account; empty if the platform does not say
+	Account string // the runtime account, or DefaultComputeAccount; empty if unknown
 	Secrets []SecretVersion
 }
+
+// DefaultComputeAccount stands for the account that is named after the project's number.
+const DefaultComputeAccount = "default"
 
 // SecretVersion is a version of a Secret Manager secret that a release names.
 type SecretVersion struct {
@@ -82,9 +87,12 @@ type SecretVersion struct {
 // Exposure says whether anyone may call a service, and by what setting.
 type Exposure struct {
 	Public bool
-	Reason string
-	Close  string // the command that would make it private
-	Open   string // the command that would make it public
+	// Anonymous is set if a request with no token is let in. A public service
+	// may still ask for one: any Google account's.
+	Anonymous bool
+	Reason    string
+	Close     string // the command that would make it private
+	Open      string // the command that would make it public
 }
 
 // Usage is instance time in the review window and in the one before it.
@@ -93,7 +101,6 @@ type Usage struct {
 	PreviousHours float64
 }
 
-// Absent is the error for a declared service that does not exist.
-func Absent(service manifest.Service) error {
-	return need.New(service.ID+" does not exist", "deploy it, or correct its name and place in the manifest")
-}
+// ErrAbsent is the error for a declared service that does not exist, or of which
+// nothing serves. Its serving row says so; its other rows have nothing to read.
+var ErrAbsent = need.New("the service does not exist, or nothing of it serves", "deploy it, or correct its name and place in the manifest")

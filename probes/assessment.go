@@ -23,6 +23,8 @@ const (
 // row's status from it. No check sets a status, so none can forget a failed read
 // or overwrite a fault. It is safe for concurrent use.
 type Assessment struct {
+	subject string // as it was given; the row's is redacted
+
 	mu       sync.Mutex
 	row      Row
 	evidence []string
@@ -32,12 +34,12 @@ type Assessment struct {
 
 // Begin starts the assessment of one subject.
 func (c Check) Begin(subject string) *Assessment {
-	subject = safe.Line(subject, maxLabel)
-	return &Assessment{row: Row{
-		ID:          RowID(c.Name, subject),
+	shown := safe.Line(subject, maxLabel)
+	return &Assessment{subject: subject, row: Row{
+		ID:          RowID(c.Name, shown),
 		Check:       c.Name,
-		Subject:     subject,
-		Feature:     strings.TrimSpace(c.Feature + " " + subject),
+		Subject:     shown,
+		Feature:     strings.TrimSpace(c.Feature + " " + shown),
 		Requirement: c.Requirement,
 		Facts:       map[string]string{},
 		Measures:    map[string]float64{},
@@ -46,7 +48,7 @@ func (c Check) Begin(subject string) *Assessment {
 }
 
 // Subject returns what is being assessed.
-func (a *Assessment) Subject() string { return a.row.Subject }
+func (a *Assessment) Subject() string { return a.subject }
 
 func (a *Assessment) change(edit func()) {
 	a.mu.Lock()
@@ -122,6 +124,15 @@ func (a *Assessment) Count(counts ErrorCounts) { a.change(func() { a.row.Errors 
 // Fact records a setting that can be compared between projects.
 func (a *Assessment) Fact(name, value string) {
 	a.change(func() { a.row.Facts[safe.Line(name, maxLabel)] = safe.Line(value, maxLabel) })
+}
+
+// Safeguard records whether the protection that the row is about is in place.
+func (a *Assessment) Safeguard(inPlace bool) {
+	if inPlace {
+		a.Fact("safeguard", "on")
+	} else {
+		a.Fact("safeguard", "off")
+	}
 }
 
 // Measure records a figure that later runs can compare with theirs.

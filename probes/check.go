@@ -51,3 +51,26 @@ type Code struct {
 func (c Code) Of(summary, action string) Finding {
 	return Finding{ID: c.Name, Status: c.Status, Severity: c.Severity, Summary: summary, Action: action}
 }
+
+// When returns a check that has rows, and needs permissions, only for the
+// manifests to which it applies.
+func (c Check) When(applies func(*manifest.Manifest) bool) Check {
+	gate := func(list func(*manifest.Manifest) []string) func(*manifest.Manifest) []string {
+		return func(m *manifest.Manifest) []string {
+			if list == nil || !applies(m) {
+				return nil
+			}
+			return list(m)
+		}
+	}
+	c.Declared, c.Permissions = gate(c.Declared), gate(c.Permissions)
+	if discover := c.Discover; discover != nil {
+		c.Discover = func(ctx context.Context, env *Env) ([]string, error) {
+			if !applies(env.Manifest) {
+				return nil, nil
+			}
+			return discover(ctx, env)
+		}
+	}
+	return c
+}

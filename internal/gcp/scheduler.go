@@ -30,12 +30,8 @@ func SchedulerJobs(ctx context.Context, env *probes.Env, location string) (map[s
 			return nil, err
 		}
 		call := client.Projects.Locations.Jobs.List(Location(env, location)).Context(ctx)
-		jobs, err := transport.Collect(func(token string) ([]*scheduler.Job, string, error) {
-			page, err := call.PageToken(token).Do()
-			if err != nil {
-				return nil, "", err
-			}
-			return page.Jobs, page.NextPageToken, nil
+		jobs, err := transport.List(call, func(page *scheduler.ListJobsResponse) ([]*scheduler.Job, string) {
+			return page.Jobs, page.NextPageToken
 		})
 		named := map[string]*scheduler.Job{}
 		for _, job := range jobs {
@@ -53,15 +49,11 @@ func SchedulerLocations(ctx context.Context, env *probes.Env) ([]string, error) 
 			return nil, err
 		}
 		call := client.Projects.Locations.List("projects/" + env.Manifest.Project).Context(ctx)
-		return transport.Collect(func(token string) (ids []string, next string, err error) {
-			page, err := call.PageToken(token).Do()
-			if err != nil {
-				return nil, "", err
-			}
+		return transport.List(call, func(page *scheduler.ListLocationsResponse) (ids []string, next string) {
 			for _, location := range page.Locations {
 				ids = append(ids, location.LocationId)
 			}
-			return ids, page.NextPageToken, nil
+			return ids, page.NextPageToken
 		})
 	})
 }
@@ -115,18 +107,4 @@ func StartedJob(job *scheduler.Job) (RunJobRef, bool) {
 		}
 	}
 	return RunJobRef{}, false
-}
-
-// Time reads a timestamp of a discovery client. An absent one is the zero time.
-func Time(stamp string) time.Time {
-	at, _ := time.Parse(time.RFC3339Nano, stamp)
-	return at
-}
-
-// Later returns the later of two moments.
-func Later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -22,14 +22,17 @@ var (
 
 const auditLogs = "cloudaudit.googleapis.com"
 
-// ErrorFilter selects application errors, with or without a severity. Audit
-// entries about deploys carry a service's resource type, but are not its errors.
+// ErrorFilter selects application errors, with or without a severity.
 func ErrorFilter() string {
 	return And(
 		Or("severity>=ERROR", "textPayload=~"+logfilter.Quote(errorTextPattern), "jsonPayload.level=~"+logfilter.Quote(errorLevelPattern)),
-		"NOT logName:"+logfilter.Quote(auditLogs),
+		NotAudit(),
 	)
 }
+
+// NotAudit leaves out audit entries, which carry the type of the resource that a
+// person changed, but are not its errors.
+func NotAudit() string { return "NOT logName:" + logfilter.Quote(auditLogs) }
 
 // IsError reports whether ErrorFilter selects the entry.
 func (e Entry) IsError() bool {

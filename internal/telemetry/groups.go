@@ -66,7 +66,9 @@ type Counts struct {
 }
 
 // NewCounts returns zero counts.
-func NewCounts(env *probes.Env) Counts { return Counts{Days: make([]int64, env.Manifest.LogReviewDays)} }
+func NewCounts(env *probes.Env) Counts {
+	return Counts{Days: make([]int64, env.Manifest.LogReviewDays)}
+}
 
 // CountEntries counts entries by their age.
 func CountEntries(env *probes.Env, entries []Entry) Counts {

@@ -77,17 +77,24 @@ func (s Scope) Subject(key string) Subject {
 // Not negates a filter.
 func Not(filter string) string { return "NOT (" + filter + ")" }
 
-// And joins filters, leaving out empty ones. Each group is bracketed, since OR
-// binds tighter than AND in Logging.
-func And(filters ...string) string { return combine(" AND ", filters) }
+// And joins filters, leaving out empty ones.
+func And(filters ...string) string { return strings.Join(present(filters), " AND ") }
 
-// Or joins filters, leaving out empty ones.
-func Or(filters ...string) string { return combine(" OR ", filters) }
-
-func combine(operator string, filters []string) string {
-	filters = slices.DeleteFunc(slices.Clone(filters), func(filter string) bool { return filter == "" })
+// Or joins filters, leaving out empty ones. It binds tighter than AND in
+// Logging, so an alternative of several terms is bracketed.
+func Or(filters ...string) string {
+	filters = present(filters)
 	if len(filters) < 2 {
 		return strings.Join(filters, "")
 	}
-	return "(" + strings.Join(filters, operator) + ")"
+	for i, filter := range filters {
+		if strings.Contains(filter, " AND ") {
+			filters[i] = "(" + filter + ")"
+		}
+	}
+	return "(" + strings.Join(filters, " OR ") + ")"
+}
+
+func present(filters []string) []string {
+	return slices.DeleteFunc(slices.Clone(filters), func(filter string) bool { return filter == "" })
 }

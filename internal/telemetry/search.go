@@ -2,12 +2,15 @@ package telemetry
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	logging "google.golang.org/api/logging/v2"
 
 	"github.com/cloud-checkup/cloud-checkup/identity"
 	"github.com/cloud-checkup/cloud-checkup/internal/logfilter"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/transport"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
@@ -56,3 +59,17 @@ func Search(ctx context.Context, env *probes.Env, query Query) (entries []Entry,
 // Enclose brackets a filter that a person wrote, so that it can be joined to
 // others. The line break ends a trailing comment.
 func Enclose(filter string) string { return "(" + filter + "\n)" }
+
+// ReadCommand returns the command by which a person sees a filter's entries.
+func ReadCommand(m *manifest.Manifest, filter string) string {
+	quoted := "'" + strings.ReplaceAll(filter, "'", `'\''`) + "'"
+	return fmt.Sprintf("gcloud logging read %s --project %s --freshness %dd --limit 20", quoted, m.Project, m.LogReviewDays)
+}
+
+// LogPermissions lists what a search and its routing need.
+func LogPermissions() []string {
+	return []string{"logging.logEntries.list", "logging.sinks.list", "logging.exclusions.list", "logging.buckets.get"}
+}
+
+// Permissions lists what reading both logs and metrics needs.
+func Permissions() []string { return append(LogPermissions(), "monitoring.timeSeries.list") }

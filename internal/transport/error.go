@@ -55,6 +55,12 @@ func Is(err error, kind Kind) bool {
 	return ok && failure.Kind == kind
 }
 
+// Lasting reports whether err comes from how the project is set up, and so will
+// be the same next week: a missing role, or an API that is off.
+func Lasting(err error) bool {
+	return Is(err, Denied) || Is(err, Disabled) || Is(err, quotaProjectDenied)
+}
+
 // Transient reports whether sending the request again may help.
 func (e *Error) Transient() bool {
 	return e.Kind == RateLimited || e.Kind == Unavailable || e.Kind == Unreachable

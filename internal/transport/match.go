@@ -60,3 +60,6 @@ func matchSegment(want, segment, project string) bool {
 func isName(segment string) bool {
 	return segment != "" && segment != "." && segment != ".." && !strings.ContainsAny(segment, `/\:;%?#`)
 }
+
+// InProject reports whether the read can only be of the manifest's project.
+func (r Read) InProject() bool { return !strings.Contains(r.Path, "projects/*") }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"google.golang.org/api/googleapi"
+
 	"github.com/cloud-checkup/cloud-checkup/internal/need"
 )
 
@@ -41,4 +43,26 @@ func Partial(unreachable []string) error {
 // iterator's own Next would follow a repeating token for ever.
 func Fetch[T any](internalFetch func(pageSize int, token string) ([]T, string, error)) ([]T, error) {
 	return Collect(func(token string) ([]T, string, error) { return internalFetch(0, token) })
+}
+
+// ListCall is a discovery client's call for pages of type P.
+type ListCall[C, P any] interface {
+	PageToken(token string) C
+	Do(options ...googleapi.CallOption) (P, error)
+}
+
+// List is Collect for a discovery client's call. open returns a page's items and
+// its next token.
+func List[C ListCall[C, P], P, T any](call C, open func(page P) (items []T, next string)) ([]T, error) {
+	return Collect(func(token string) ([]T, string, error) {
+		if token != "" {
+			call = call.PageToken(token)
+		}
+		page, err := call.Do()
+		if err != nil {
+			return nil, "", err
+		}
+		items, next := open(page)
+		return items, next, nil
+	})
 }

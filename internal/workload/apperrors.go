@@ -1,0 +1,133 @@
+package workload
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/telemetry"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// The full pages that each sweep may read. With the scheduler's three and the
+// three reads of the routing, a run makes at most 20 log reads.
+const (
+	appErrorTurns = 5
+	ignoredTurns  = 1
+	failureTurns  = 4
+	routeTurns    = 3
+)
+
+const anyStatus = "12345"
+
+// AppErrors is what a service's own logs show.
+type AppErrors struct {
+	Tally
+
+	Unmapped       int // entries of the sample that have no severity
+	Ignored        int64
+	IgnoredAtLeast bool
+}
+
+// AppErrors counts a service's application errors.
+func (inv Inventory) AppErrors(ctx context.Context, env *probes.Env, service Service) AppErrors {
+	waitRouting := probes.Start(func() (*telemetry.Routing, error) { return telemetry.ReadRouting(ctx, env) })
+	waitMetric := probes.Start(func() (telemetry.Counts, error) { return telemetry.SevereEntries(ctx, env, service.Scope, false) })
+	waitIgnored := probes.Start(func() (telemetry.Sample, error) { return inv.ignoredErrors(ctx, env, service), nil })
+	sample := inv.sweepErrors(ctx, env)[service.ID]
+
+	metric, metricErr := waitMetric()
+	ignored, _ := waitIgnored()
+	result := reconcile(env, sample, ignored, metric, metricErr, len(service.IgnoreErrors) > 0)
+
+	routing, err := waitRouting()
+	if err == nil {
+		err = routing.Keeps(telemetry.AppErrors(service.Scope))
+	}
+	result.Unread = append(result.Unread, err)
+	result.Tolerance = service.Tolerance
+	if service.Tolerance.Share > 0 && result.Counts.Window() > 0 {
+		result.Requests, err = telemetry.Requests(ctx, env, service.Scope, anyStatus)
+		result.RequestsUnread, result.Unread = err != nil, append(result.Unread, err)
+	}
+	return result
+}
+
+// reconcile joins the search and the metric. The metric knows nothing of
+// ignore_errors, nor of errors that have no severity.
+func reconcile(env *probes.Env, sample, ignored telemetry.Sample, metric telemetry.Counts, metricErr error, ignoring bool) AppErrors {
+	severe := slices.DeleteFunc(slices.Clone(sample.Entries), func(entry telemetry.Entry) bool { return !entry.Severe() })
+	severeCounts, allCounts := telemetry.CountEntries(env, severe), telemetry.CountEntries(env, sample.Entries)
+	result := AppErrors{
+		Tally:    Tally{Counts: allCounts, Sample: sample.Entries, Requests: telemetry.NewCounts(env), Unread: []error{metricErr}},
+		Unmapped: len(sample.Entries) - len(severe),
+	}
+	if metricIsUsable := !ignoring || ignored.Err == nil && len(ignored.Entries) == 0; metricIsUsable {
+		result.Counts = severeCounts.OrMore(metric).Plus(allCounts.Minus(severeCounts))
+		result.cutShort(sample, metricErr == nil && result.Unmapped == 0 && metric.Window() >= max(severeCounts.Window(), 1))
+		return result
+	}
+	result.cutShort(sample, false)
+	result.Ignored, result.IgnoredAtLeast = int64(len(ignored.Entries)), ignored.Err != nil
+	if rest := metric.Window() - severeCounts.Window(); ignored.Crowded() && sample.Err == nil && rest >= result.Ignored {
+		result.Ignored, result.IgnoredAtLeast = rest, false
+	}
+	if !ignored.Crowded() {
+		result.Unread = append(result.Unread, ignored.Err)
+	}
+	return result
+}
+
+func (inv Inventory) sweepErrors(ctx context.Context, env *probes.Env) map[string]telemetry.Sample {
+	samples, _ := probes.Once(env, "app errors", func() (map[string]telemetry.Sample, error) {
+		services, _ := inv.Services(ctx, env) // a list that failed has its own row
+		subjects := make([]telemetry.Subject, len(services))
+		for i, service := range services {
+			subject := errorsOf(env, service, func(entry telemetry.Entry) bool { return !entry.Matches(service.IgnoreErrors) })
+			if len(service.IgnoreErrors) > 0 {
+				subject.Group = telemetry.And(subject.Group, telemetry.Not(telemetry.MessageFilter(service.IgnoreErrors)))
+			} else {
+				subject.Counted = func() bool {
+					counts, _ := telemetry.SevereEntries(ctx, env, service.Scope, false)
+					return counts.Window() > 0
+				}
+			}
+			subjects[i] = subject
+		}
+		return telemetry.Sweep(ctx, env, telemetry.ErrorFilter(), subjects, appErrorTurns), nil
+	})
+	return samples
+}
+
+func (inv Inventory) ignoredErrors(ctx context.Context, env *probes.Env, of Service) telemetry.Sample {
+	if len(of.IgnoreErrors) == 0 {
+		return telemetry.Sample{}
+	}
+	samples, _ := probes.Once(env, "ignored errors", func() (map[string]telemetry.Sample, error) {
+		services, _ := inv.Services(ctx, env)
+		var subjects []telemetry.Subject
+		for _, service := range services {
+			if len(service.IgnoreErrors) > 0 {
+				subject := errorsOf(env, service, func(telemetry.Entry) bool { return true })
+				subject.Group = telemetry.And(subject.Group, telemetry.MessageFilter(service.IgnoreErrors))
+				subjects = append(subjects, subject)
+			}
+		}
+		return telemetry.Sweep(ctx, env, telemetry.ErrorFilter(), subjects, ignoredTurns), nil
+	})
+	return samples[of.ID]
+}
+
+// errorsOf leaves out the request log: a 5xx stands there too, and belongs to
+// the serving row.
+func errorsOf(env *probes.Env, service Service, wanted func(telemetry.Entry) bool) telemetry.Subject {
+	subject := service.Scope.Subject(service.ID)
+	requestLog := service.Scope.Source.RequestLog
+	if requestLog != "" {
+		subject.Group = telemetry.And(subject.Group, "NOT "+telemetry.LogFilter(env.Manifest.Project, requestLog))
+	}
+	covers := subject.Owns
+	subject.Owns = func(entry telemetry.Entry) bool {
+		return covers(entry) && (requestLog == "" || entry.Log != requestLog) && entry.IsError() && wanted(entry)
+	}
+	return subject
+}

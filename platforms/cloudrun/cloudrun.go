@@ -1,0 +1,96 @@
+// Package cloudrun reads Cloud Run services and functions.
+package cloudrun
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"cloud.google.com/go/run/apiv2/runpb"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/gcp"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/telemetry"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+var source = &telemetry.Source{
+	ResourceType:  "cloud_run_revision",
+	Labels:        []string{"location", "service_name"},
+	RequestLog:    "run.googleapis.com/requests",
+	RequestMetric: "run.googleapis.com/request_count",
+	StatusLabel:   "response_code_class",
+}
+
+type platform struct{}
+
+// New returns the platform.
+func New() platforms.Platform { return platform{} }
+
+func (platform) Name() string { return manifest.CloudRun }
+
+func (platform) Permissions(check string) []string {
+	permissions := []string{"run.services.list"}
+	if check == "serving" || check == "iam" {
+		permissions = append(permissions, "run.services.getIamPolicy")
+	}
+	if check == "currency" || check == "secret" || check == "iam" {
+		permissions = append(permissions, "run.revisions.get")
+	}
+	return permissions
+}
+
+func (platform) List(ctx context.Context, env *probes.Env) ([]string, error) {
+	if env.Manifest.Region == "" {
+		return nil, nil
+	}
+	services, err := gcp.RunServices(ctx, env, env.Manifest.Region)
+	return slices.Sorted(maps.Keys(services)), err
+}
+
+func (platform) Scope(service manifest.Service) telemetry.Scope {
+	return telemetry.Scope{Source: source, Labels: map[string]string{"location": service.Region, "service_name": service.Name}}
+}
+
+func (platform) Observable(ctx context.Context, env *probes.Env, service manifest.Service) error {
+	_, err := find(ctx, env, service)
+	return err
+}
+
+func (p platform) Usage(ctx context.Context, env *probes.Env, service manifest.Service, _ *probes.Assessment) (platforms.Usage, error) {
+	window := env.Manifest.Window()
+	metric := telemetry.Metric{Source: source, Type: "run.googleapis.com/container/billable_instance_time"}
+	all, err := metric.Read(ctx, env, p.Scope(service), 2*window, window)
+	var usage platforms.Usage
+	for _, series := range all {
+		for _, point := range series.Points {
+			if hours := point.Value / 3600; point.End.After(env.WindowStart()) {
+				usage.Hours += hours
+			} else {
+				usage.PreviousHours += hours
+			}
+		}
+	}
+	return usage, err
+}
+
+// find returns ErrAbsent only after a whole list.
+func find(ctx context.Context, env *probes.Env, service manifest.Service) (*runpb.Service, error) {
+	services, err := gcp.RunServices(ctx, env, service.Region)
+	if found, ok := services[service.Name]; ok {
+		return found, nil
+	}
+	return nil, cmp.Or(err, platforms.ErrAbsent)
+}
+
+// command words a gcloud command about a service.
+func command(env *probes.Env, service manifest.Service, verb, flags string) string {
+	words := fmt.Sprintf("gcloud run services %s %s --region %s --project %s", verb, service.Name, service.Region, env.Manifest.Project)
+	if flags == "" {
+		return words
+	}
+	return words + " " + flags
+}

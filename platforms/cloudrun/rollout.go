@@ -1,0 +1,145 @@
+package cloudrun
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"cloud.google.com/go/run/apiv2/runpb"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/gcp"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// A deploy that is still in flux after this long has stalled.
+const stalledAfter = 30 * time.Minute
+
+func (platform) Rollout(ctx context.Context, env *probes.Env, declared manifest.Service, a *probes.Assessment) platforms.Endpoint {
+	service, err := find(ctx, env, declared)
+	if errors.Is(err, platforms.ErrAbsent) {
+		a.Flag(platforms.Missing.Of(fmt.Sprintf("no Cloud Run service %s exists in %s", declared.Name, declared.Region), "deploy it, or correct its name and region in the manifest"))
+		return platforms.Endpoint{Down: true}
+	}
+	if a.Failed(err) {
+		return platforms.Endpoint{Closed: "its address could not be read"}
+	}
+	endpoint := endpointOf(service)
+	endpoint.Down = !judgeRollout(env, declared, service, a)
+	return endpoint
+}
+
+// judgeRollout reports whether anything may be serving.
+func judgeRollout(env *probes.Env, declared manifest.Service, service *runpb.Service, a *probes.Assessment) bool {
+	newest, shares := short(service.GetLatestCreatedRevision()), trafficOf(service)
+	ready := service.GetTerminalCondition()
+	describe := command(env, declared, "describe", "")
+	began := gcp.ProtoTime(ready.GetLastTransitionTime())
+	failed := ready.GetState() == runpb.Condition_CONDITION_FAILED
+	inFlux := service.GetReconciling() || ready.GetState() == runpb.Condition_CONDITION_PENDING || ready.GetState() == runpb.Condition_CONDITION_RECONCILING
+	stalled := inFlux && service.GetUpdateTime() != nil && env.Now.Sub(gcp.ProtoTime(service.GetUpdateTime())) > stalledAfter
+	a.Saw("traffic: %s; newest revision %s", cmp.Or(describeShares(shares), "none"), cmp.Or(newest, "unknown"))
+
+	switch scaling := service.GetScaling(); {
+	case scaling.GetScalingMode() == runpb.ServiceScaling_MANUAL && scaling.GetManualInstanceCount() == 0:
+		a.Flag(platforms.Stopped.Of("it is scaled to zero instances by hand", command(env, declared, "update", "--scaling auto")))
+		return false
+	case len(shares) == 0 && (failed || stalled):
+		a.Flag(platforms.NotReady.Of("no revision is ready: "+reasonOf(ready), describe).Began(began))
+		return false
+	case failed || stalled:
+		summary := fmt.Sprintf("the deploy of %s did not succeed (%s); serving: %s", newest, reasonOf(ready), describeShares(shares))
+		a.Saw("%s", reasonOf(ready))
+		a.Flag(platforms.RolloutFailed.Of(summary, describe).Began(began))
+	case inFlux:
+		a.Unread("a deploy is under way", "run again when it has finished")
+	case ready.GetState() != runpb.Condition_CONDITION_SUCCEEDED || len(shares) == 0 || newest == "":
+		a.Unread("Cloud Run reports a state that is not known: "+ready.GetState().String(), describe)
+	case len(shares) > 1 || shares[0] != share{revision: newest, percent: 100}:
+		summary := fmt.Sprintf("the newest revision, %s, does not have all traffic: %s", newest, describeShares(shares))
+		a.Flag(platforms.Traffic.Of(summary, command(env, declared, "update-traffic", "--to-latest")))
+	}
+	return true
+}
+
+func reasonOf(condition *runpb.Condition) string {
+	if reason := condition.GetRevisionReason(); condition.GetMessage() == "" && reason != 0 {
+		return reason.String()
+	}
+	return cmp.Or(condition.GetMessage(), condition.GetState().String())
+}
+
+type share struct {
+	revision string
+	percent  int32
+}
+
+// trafficOf returns the revisions that get requests, the largest share first.
+func trafficOf(service *runpb.Service) []share {
+	latest := short(service.GetLatestReadyRevision())
+	var shares []share
+	add := func(revision string, percent int32) {
+		revision = cmp.Or(short(revision), latest) // "latest" may leave the name out
+		if revision == "" || percent == 0 {        // a tag alone has no share
+			return
+		}
+		if i := slices.IndexFunc(shares, func(s share) bool { return s.revision == revision }); i >= 0 {
+			shares[i].percent += percent
+		} else {
+			shares = append(shares, share{revision, percent})
+		}
+	}
+	switch {
+	case len(service.GetTrafficStatuses()) > 0:
+		for _, target := range service.GetTrafficStatuses() {
+			add(target.GetRevision(), target.GetPercent())
+		}
+	case len(service.GetTraffic()) > 0 && latest != "":
+		for _, target := range service.GetTraffic() {
+			add(target.GetRevision(), target.GetPercent())
+		}
+	default:
+		add(latest, 100)
+	}
+	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.percent, a.percent) })
+	return shares
+}
+
+func describeShares(shares []share) string {
+	words := make([]string, len(shares))
+	for i, s := range shares {
+		words[i] = fmt.Sprintf("%s %d%%", s.revision, s.percent)
+	}
+	return strings.Join(words, ", ")
+}
+
+func endpointOf(service *runpb.Service) platforms.Endpoint {
+	endpoint := platforms.Endpoint{
+		URL:            service.GetUri(),
+		ReservesZPaths: true,
+		Function:       service.GetBuildConfig().GetFunctionTarget() != "" || service.GetLabels()["goog-managed-by"] == "cloudfunctions",
+	}
+	switch ingress := service.GetIngress(); {
+	case ingress != runpb.IngressTraffic_INGRESS_TRAFFIC_ALL && ingress != runpb.IngressTraffic_INGRESS_TRAFFIC_UNSPECIFIED:
+		endpoint.Closed = "its ingress is " + strings.ToLower(strings.TrimPrefix(ingress.String(), "INGRESS_TRAFFIC_"))
+	case service.GetDefaultUriDisabled() || endpoint.URL == "":
+		endpoint.Closed = "its own URL is turned off"
+	case service.GetIapEnabled():
+		endpoint.Closed = "it is behind Identity-Aware Proxy"
+	}
+	return endpoint
+}
+
+// short takes a revision's name from its full resource name.
+func short(name string) string {
+	if name == "" {
+		return ""
+	}
+	return path.Base(name)
+}
