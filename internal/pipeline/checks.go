@@ -1,15 +1,54 @@
 package pipeline
 
 import (
+	"github.com/cloud-checkup/cloud-checkup/internal/workload"
+	"github.com/cloud-checkup/cloud-checkup/platforms/cloudrun"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 	"github.com/cloud-checkup/cloud-checkup/probes/account"
+	"github.com/cloud-checkup/cloud-checkup/probes/alerting"
+	"github.com/cloud-checkup/cloud-checkup/probes/applog"
+	"github.com/cloud-checkup/cloud-checkup/probes/cost"
+	"github.com/cloud-checkup/cloud-checkup/probes/currency"
+	"github.com/cloud-checkup/cloud-checkup/probes/edge"
+	"github.com/cloud-checkup/cloud-checkup/probes/extra"
+	"github.com/cloud-checkup/cloud-checkup/probes/iam"
+	"github.com/cloud-checkup/cloud-checkup/probes/job"
+	"github.com/cloud-checkup/cloud-checkup/probes/localjob"
+	"github.com/cloud-checkup/cloud-checkup/probes/project"
 	"github.com/cloud-checkup/cloud-checkup/probes/schedule"
+	"github.com/cloud-checkup/cloud-checkup/probes/scheduler"
+	"github.com/cloud-checkup/cloud-checkup/probes/secret"
+	"github.com/cloud-checkup/cloud-checkup/probes/serving"
 )
+
+// Platforms returns every place where a service can run.
+func Platforms() workload.Inventory {
+	return workload.Inventory{
+		cloudrun.New(),
+	}
+}
 
 // Checks returns every check of layer 1, in the order of the status table.
 func Checks() []probes.Check {
+	inventory := Platforms()
 	return []probes.Check{
 		account.Check(),
+		project.Check(),
+		edge.Routes(inventory),
+		edge.TLS(),
+		edge.Headers(),
+		serving.Check(inventory),
+		applog.Check(inventory),
+		currency.Check(inventory),
+		scheduler.Check(),
+		job.Check(),
+		alerting.Policies(),
+		alerting.Uptime(),
+		secret.Check(inventory),
+		iam.Check(inventory),
+		cost.Check(inventory),
+		localjob.Check(),
+		extra.Check(inventory),
 		schedule.Check(),
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/cloud-checkup/cloud-checkup/internal/gitrepo"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
@@ -29,7 +31,22 @@ func (p *Project) Probe(ctx context.Context, options ProbeOptions) *probes.File 
 	env := p.Open(ctx)
 	env.Previous, env.LastRun, env.HistoryErr = options.Previous, options.LastRun, options.HistoryErr
 
+	waitCheckout := probes.Start(func() (string, error) { return p.checkout(ctx) })
 	file := probes.Run(ctx, env, Checks(), options.Options)
 	file.Overrides = p.overrides
+	if checkout, err := waitCheckout(); err == nil { // the currency rows explain an error
+		file.Checkout = safe.Line(checkout, 200)
+	}
 	return file
+}
+
+func (p *Project) checkout(ctx context.Context) (string, error) {
+	if p.Manifest.Repo == "" {
+		return "", nil
+	}
+	repo, err := gitrepo.Open(ctx, p.Manifest.Repo, p.Vars)
+	if err != nil {
+		return "", err
+	}
+	return repo.Checkout(ctx)
 }

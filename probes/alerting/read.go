@@ -1,0 +1,68 @@
+package alerting
+
+import (
+	"context"
+
+	monitoring "google.golang.org/api/monitoring/v3"
+
+	"github.com/cloud-checkup/cloud-checkup/identity"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+const alertsPageSize = 1000
+
+// list is as much of a list as could be read.
+type list[T any] struct {
+	items []T
+	err   error
+}
+
+type facts struct {
+	policies list[*monitoring.AlertPolicy]
+	channels list[*monitoring.NotificationChannel]
+	snoozes  list[*monitoring.Snooze]
+	alerts   list[*monitoring.Alert]
+}
+
+func read(ctx context.Context, env *probes.Env) (facts, error) {
+	client, err := identity.Connect(ctx, env.Google, transport.Monitoring, monitoring.NewService)
+	if err != nil {
+		return facts{}, err
+	}
+	project, api := "projects/"+env.Manifest.Project, client.Projects
+	policies := start(api.AlertPolicies.List(project).Context(ctx), func(page *monitoring.ListAlertPoliciesResponse) ([]*monitoring.AlertPolicy, string) {
+		return page.AlertPolicies, page.NextPageToken
+	})
+	channels := start(api.NotificationChannels.List(project).Context(ctx), func(page *monitoring.ListNotificationChannelsResponse) ([]*monitoring.NotificationChannel, string) {
+		return page.NotificationChannels, page.NextPageToken
+	})
+	snoozes := start(api.Snoozes.List(project).Context(ctx), func(page *monitoring.ListSnoozesResponse) ([]*monitoring.Snooze, string) {
+		return page.Snoozes, page.NextPageToken
+	})
+	// Unfiltered: a filter that the API misread would hide every incident.
+	alerts := start(api.Alerts.List(project).PageSize(alertsPageSize).Context(ctx), func(page *monitoring.ListAlertsResponse) ([]*monitoring.Alert, string) {
+		return page.Alerts, page.NextPageToken
+	})
+	return facts{policies: policies(), channels: channels(), snoozes: snoozes(), alerts: alerts()}, nil
+}
+
+// start begins to read a list, and returns the function that waits for it.
+func start[C transport.ListCall[C, P], P, T any](call C, open func(P) ([]T, string)) func() list[T] {
+	wait := probes.Start(func() ([]T, error) { return transport.List(call, open) })
+	return func() list[T] {
+		items, err := wait()
+		return list[T]{items, err}
+	}
+}
+
+func readUptimeChecks(ctx context.Context, env *probes.Env) ([]*monitoring.UptimeCheckConfig, error) {
+	client, err := identity.Connect(ctx, env.Google, transport.Monitoring, monitoring.NewService)
+	if err != nil {
+		return nil, err
+	}
+	call := client.Projects.UptimeCheckConfigs.List("projects/" + env.Manifest.Project).Context(ctx)
+	return transport.List(call, func(page *monitoring.ListUptimeCheckConfigsResponse) ([]*monitoring.UptimeCheckConfig, string) {
+		return page.UptimeCheckConfigs, page.NextPageToken
+	})
+}

@@ -1,0 +1,106 @@
+// Package cost checks for a jump in instance time. It reads usage, not money.
+package cost
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/internal/workload"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+const (
+	allowedGrowth = 1.5
+	// A rise of fewer hours than this costs cents, whatever its ratio.
+	smallRiseHours = 10
+)
+
+var jump = probes.Code{Name: "instance-hours", Status: probes.Warning, Severity: probes.Med, Means: "Instance hours reached 1.5 times `expected_instance_hours`, or else the previous window's"}
+
+// Check makes the cost row, unless every service runs on GKE, which bills by node.
+func Check(inventory workload.Inventory) probes.Check {
+	return probes.Check{
+		Name:        "cost",
+		Feature:     "Instance time",
+		Requirement: "Instance hours are under 1.5 times what is expected",
+		Codes:       append([]probes.Code{jump}, platforms.UsageCodes()...),
+		Permissions: inventory.Needs("cost", "monitoring.timeSeries.list"),
+		Declared:    probes.Always,
+		Assess: func(ctx context.Context, env *probes.Env, a *probes.Assessment) {
+			services, err := inventory.Services(ctx, env)
+			if all, complete := read(ctx, env, services, a); !a.Failed(err) && complete {
+				judge(env.Manifest, all, a)
+			}
+		},
+	}.When(func(m *manifest.Manifest) bool {
+		return len(m.Services) == 0 || slices.ContainsFunc(m.Services, func(service manifest.Service) bool { return service.Platform != manifest.GKE })
+	})
+}
+
+type usage struct {
+	platforms.Usage
+
+	service  string
+	requests int64
+}
+
+func read(ctx context.Context, env *probes.Env, services []workload.Service, a *probes.Assessment) (all []usage, complete bool) {
+	waits := make([]func() (usage, error), len(services))
+	for i, service := range services {
+		waits[i] = probes.Start(func() (usage, error) {
+			used, err := service.On.Usage(ctx, env, service.Service, a)
+			if err != nil {
+				return usage{}, err
+			}
+			requests, err := service.Requests(ctx, env)
+			// A service that does not exist has no series, just like one that is idle.
+			return usage{Usage: used, service: service.ID, requests: requests.Window()}, cmp.Or(err, service.On.Observable(ctx, env, service.Service))
+		})
+	}
+	complete = true
+	for _, wait := range waits {
+		switch one, err := wait(); {
+		case errors.Is(err, platforms.ErrNotApplicable) || errors.Is(err, platforms.ErrAbsent):
+		case a.Failed(err):
+			complete = false
+		default:
+			all = append(all, one)
+		}
+	}
+	if complete && len(all) == 0 && len(services) > 0 {
+		complete = !a.Failed(platforms.ErrAbsent)
+	}
+	return all, complete
+}
+
+func judge(m *manifest.Manifest, all []usage, a *probes.Assessment) {
+	var total usage
+	for _, one := range all {
+		total.Hours += one.Hours
+		total.PreviousHours += one.PreviousHours
+		total.requests += one.requests
+	}
+	if total.Hours == 0 && total.requests > 0 {
+		a.Unread("requests were served, yet no instance time is recorded", "run again later; Cloud Monitoring may be behind")
+		return
+	}
+	baseline, basis := total.PreviousHours, "in the window before"
+	if m.ExpectedInstanceHours > 0 {
+		baseline, basis = m.ExpectedInstanceHours, "expected"
+	}
+	a.Measure("instance_hours", total.Hours)
+	compared := fmt.Sprintf("%.1f instance hours, against %.1f %s", total.Hours, baseline, basis)
+	a.Saw("%s (wanted under 1.5 times that); %s", compared, phrase.Count(total.requests, "request"))
+
+	if total.Hours >= allowedGrowth*baseline && (m.ExpectedInstanceHours > 0 || total.Hours-baseline >= smallRiseHours) {
+		top := slices.MaxFunc(all, func(a, b usage) int { return cmp.Compare(a.Hours-a.PreviousHours, b.Hours-b.PreviousHours) })
+		a.Flag(jump.Of(fmt.Sprintf("%s; %s went from %.1f to %.1f", compared, top.service, top.PreviousHours, top.Hours),
+			"look at the minimum instances and traffic of "+top.service+"; if the rise is meant, set expected_instance_hours").Counted(int64(total.Hours), false))
+	}
+}

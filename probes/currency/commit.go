@@ -1,0 +1,110 @@
+package currency
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	artifacts "google.golang.org/api/artifactregistry/v1"
+
+	"github.com/cloud-checkup/cloud-checkup/identity"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+const (
+	shortestSHA = 7
+	longestSHA  = 64
+)
+
+// commitsOf maps a release to commits of the repository. A tag wins over a label,
+// because a label survives a later deploy by hand. A tag that is no SHA, such as
+// "latest", says nothing: another image may have been pushed under it.
+func commitsOf(ctx context.Context, env *probes.Env, branch *branch, release platforms.Release) (commits []string, source string, err error) {
+	registryTags, registryErr := tagsInRegistry(ctx, env, release.Image)
+	sources := []struct {
+		name  string
+		words []string
+	}{
+		{"tag", slices.Concat(registryTags, release.Tags, platforms.TagsOf(release.Image))},
+		{"label", []string{release.Commit}},
+	}
+	for _, source := range sources {
+		var unknown string
+		for _, candidate := range shasIn(source.words) {
+			commit, err := branch.resolve(ctx, env, candidate)
+			switch {
+			case err != nil:
+				return nil, "", err
+			case commit != "":
+				commits = append(commits, commit)
+			case strings.ContainsAny(candidate, "abcdef") || source.name == "label": // else it may be a date
+				unknown = candidate
+			}
+		}
+		if len(commits) > 0 {
+			return commits, source.name, nil
+		}
+		if unknown != "" && (len(unknown) == 40 || release.Commit == "" || source.name == "label") {
+			return nil, "", need.New(fmt.Sprintf("%s names commit %.12s, which this clone does not have", release.Name, unknown), "git fetch; the checkup never does")
+		}
+	}
+	return nil, "", cmp.Or(registryErr, need.New(release.Name+" records no commit", "deploy with the label commit-sha, or tag the image with the commit's SHA"))
+}
+
+// shasIn finds what may be commits in words such as "main-1a2b3c4".
+func shasIn(words []string) []string {
+	var found []string
+	for _, word := range words {
+		for _, part := range strings.FieldsFunc(strings.ToLower(word), func(r rune) bool { return strings.ContainsRune("-_.+", r) }) {
+			part = strings.TrimPrefix(part, "g") // as git describe writes it
+			if len(part) >= shortestSHA && len(part) <= longestSHA && strings.Trim(part, "0123456789abcdef") == "" && !slices.Contains(found, part) {
+				found = append(found, part)
+			}
+		}
+	}
+	return found
+}
+
+func tagsInRegistry(ctx context.Context, env *probes.Env, image string) ([]string, error) {
+	name, ok := registryName(image)
+	if !ok {
+		return nil, nil
+	}
+	return probes.Once(env, name, func() ([]string, error) {
+		client, err := identity.Connect(ctx, env.Google, transport.Artifacts, artifacts.NewService)
+		if err != nil {
+			return nil, err
+		}
+		found, err := client.Projects.Locations.Repositories.DockerImages.Get(name).Context(ctx).Do()
+		if transport.Is(err, transport.NotFound) {
+			return nil, nil // cleaned up since the deploy
+		}
+		if err != nil {
+			return nil, err
+		}
+		return found.Tags, nil
+	})
+}
+
+var legacyLocations = map[string]string{"gcr.io": "us", "us.gcr.io": "us", "eu.gcr.io": "europe", "asia.gcr.io": "asia"}
+
+// registryName returns the Artifact Registry resource of an image given by digest.
+func registryName(image string) (string, bool) {
+	reference, digest, ok := strings.Cut(image, "@")
+	parts := strings.Split(reference, "/")
+	if !ok || len(parts) < 3 {
+		return "", false
+	}
+	registry, project, path := parts[0], parts[1], parts[2:]
+	location, repository := legacyLocations[registry], registry
+	if region, ok := strings.CutSuffix(registry, "-docker.pkg.dev"); ok && len(path) > 1 {
+		location, repository, path = region, path[0], path[1:]
+	}
+	name, _, _ := strings.Cut(strings.Join(path, "%2F"), ":")
+	return fmt.Sprintf("projects/%s/locations/%s/repositories/%s/dockerImages/%s@%s", project, location, repository, name, digest), location != ""
+}

@@ -1,0 +1,95 @@
+// Package currency checks that what serves is what the branch holds.
+package currency
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/gitrepo"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+	"github.com/cloud-checkup/cloud-checkup/internal/workload"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+var (
+	behind    = probes.Code{Name: "behind", Status: probes.Warning, Severity: probes.Med, Means: "A commit that touches the service has waited longer than `deploy_lag_hours`"}
+	offBranch = probes.Code{Name: "off-branch", Status: probes.Live, Severity: probes.Low, Means: "The deployed commit is not on the branch"}
+)
+
+// Check makes the currency rows, for a manifest that names a repo.
+func Check(inventory workload.Inventory) probes.Check {
+	check := inventory.PerService(probes.Check{
+		Name:        "currency",
+		Feature:     "Deployed code",
+		Requirement: "The serving image maps to a commit, and no commit has waited too long to be deployed",
+		Codes:       []probes.Code{behind, offBranch},
+		Permissions: inventory.Needs("currency", "artifactregistry.dockerimages.get"),
+	}, assess)
+	return check.When(func(m *manifest.Manifest) bool { return m.Repo != "" })
+}
+
+func assess(ctx context.Context, env *probes.Env, service workload.Service, a *probes.Assessment) {
+	branch, err := readBranch(ctx, env)
+	if a.Failed(err) {
+		return
+	}
+	a.Fact("branch", branch.name)
+	releases, err := service.On.Deployed(ctx, env, service.Service)
+	a.Failed(err)
+	// Backwards, so that the facts which stay are those of the main release.
+	for _, release := range slices.Backward(releases) {
+		a.Fact("release", release.Name)
+		if lag, err := readLag(ctx, env, branch, service, release); !a.Failed(err) {
+			judge(env, branch, release, lag, a)
+		}
+	}
+	if branch.fetched.IsZero() {
+		a.Saw("the repository has never fetched")
+	} else {
+		a.Saw("last fetch %s ago", phrase.Span(env.Now.Sub(branch.fetched)))
+	}
+}
+
+// readLag takes the kindest of the commits that a release maps to: one image can
+// carry the tags of several commits that built it alike.
+func readLag(ctx context.Context, env *probes.Env, branch *branch, service workload.Service, release platforms.Release) (lag, error) {
+	commits, source, err := commitsOf(ctx, env, branch, release)
+	if err != nil {
+		return lag{}, err
+	}
+	var lags []lag
+	for _, commit := range commits {
+		one, err := branch.since(ctx, env, commit, service.Paths)
+		if err != nil {
+			return lag{}, err
+		}
+		one.source = source
+		lags = append(lags, one)
+	}
+	return slices.MinFunc(lags, func(a, b lag) int { return len(a.waiting) - len(b.waiting) }), nil
+}
+
+func judge(env *probes.Env, branch *branch, release platforms.Release, lag lag, a *probes.Assessment) {
+	deployed := gitrepo.Short(lag.commit)
+	a.Fact("commit", deployed)
+	a.Saw("%s runs %s (by %s), %s behind %s", release.Name, deployed, lag.source, phrase.Count(len(lag.waiting), "commit"), branch.name)
+	if lag.offBranch {
+		a.Flag(offBranch.Of(fmt.Sprintf("%s is not on %s", deployed, branch.name), "merge it, so that the next deploy does not undo it"))
+	}
+	if len(lag.waiting) == 0 {
+		return
+	}
+	oldest := slices.MinFunc(lag.waiting, func(a, b commit) int { return a.time.Compare(b.time) })
+	allowed, waited := time.Duration(env.Manifest.DeployLagHours)*time.Hour, env.Now.Sub(oldest.time)
+	described := fmt.Sprintf("%s “%s” has waited %s", gitrepo.Short(oldest.hash), safe.Line(oldest.subject, 100), phrase.Span(waited))
+	a.Saw("%s (wanted at most %s)", described, phrase.Span(allowed))
+	if waited > allowed {
+		summary := fmt.Sprintf("%s not deployed; %s", phrase.Count(len(lag.waiting), "commit"), described)
+		a.Flag(behind.Of(summary, "deploy "+branch.name).Counted(int64(len(lag.waiting)), false).Began(oldest.time.Add(allowed)))
+	}
+}

@@ -1,0 +1,64 @@
+package edge
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/internal/web"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+const renewalMargin = 14 * 24 * time.Hour
+
+var (
+	invalid  = probes.Code{Name: "invalid", Status: probes.Red, Severity: probes.High, Means: "The certificate has expired, is for another name, or is not trusted"}
+	expiring = probes.Code{Name: "expiring", Status: probes.Warning, Severity: probes.High, Means: "A certificate of the chain has 14 days or fewer left"}
+)
+
+// TLS makes the tls row, for a site on https.
+func TLS() probes.Check {
+	return probes.Check{
+		Name:        "tls",
+		Feature:     "TLS certificate",
+		Requirement: "The chain verifies and has over 14 days left",
+		Codes:       []probes.Code{invalid, expiring},
+		Declared:    probes.Always,
+		Assess: func(ctx context.Context, env *probes.Env, a *probes.Assessment) {
+			judgeTLS(visitRoute(ctx, env, env.Manifest.EdgeRoutes[0]).last, env.Now, a)
+		},
+	}.When(func(m *manifest.Manifest) bool { return strings.HasPrefix(m.PublicURL, "https://") })
+}
+
+func judgeTLS(response web.Response, now time.Time, a *probes.Assessment) {
+	const renew = "renew the certificate, and find out why it was not renewed by itself"
+	if response.TLS == nil || len(response.TLS.VerifiedChains) == 0 {
+		rejection, rejected := errors.AsType[*tls.CertificateVerificationError](response.Err)
+		switch {
+		case a.Failed(response.Blind):
+		case rejected:
+			a.Flag(invalid.Of("the certificate does not verify: "+rejection.Err.Error(), renew))
+		default:
+			a.Unread("no TLS connection could be made: "+response.Outcome(), "a site that answers")
+		}
+		return
+	}
+	// Clients need only one chain, and a chain lasts as long as its weakest link.
+	byExpiry := func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) }
+	var weakest []*x509.Certificate
+	for _, chain := range response.TLS.VerifiedChains {
+		weakest = append(weakest, slices.MinFunc(chain, byExpiry))
+	}
+	expires := slices.MaxFunc(weakest, byExpiry).NotAfter
+	a.Saw("valid until %s, %s left (wanted over 14 days)", phrase.Date(expires), phrase.Span(expires.Sub(now)))
+	if expires.Sub(now) <= renewalMargin {
+		a.Flag(expiring.Of(fmt.Sprintf("the certificate expires on %s", phrase.Date(expires)), renew).DueOn(expires))
+	}
+}

@@ -1,0 +1,114 @@
+// Package extra makes the rows that a manifest adds of its own.
+package extra
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/logfilter"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/telemetry"
+	"github.com/cloud-checkup/cloud-checkup/internal/workload"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+var (
+	matched  = probes.Code{Name: "matched", Status: probes.Warning, Severity: probes.Med, Means: "Log entries match `log_filter`", RedWhen: "they match now"}
+	mirrored = probes.Code{Name: "same-as", Status: probes.Warning, Severity: probes.Med, Means: "The row of `same_as` is WARNING", RedWhen: "that row is RED"}
+)
+
+// Check makes the extra rows.
+func Check(inventory workload.Inventory) probes.Check {
+	return probes.Check{
+		Name:        "extra",
+		Feature:     "Extra",
+		Requirement: "What the manifest's `requirement` says",
+		Codes:       []probes.Code{matched, mirrored},
+		Permissions: func(m *manifest.Manifest) []string {
+			if !slices.ContainsFunc(m.ExtraRows, func(row manifest.ExtraRow) bool { return row.LogFilter != "" }) {
+				return nil
+			}
+			return telemetry.LogPermissions()
+		},
+		Declared: func(m *manifest.Manifest) (slugs []string) {
+			for _, row := range m.ExtraRows {
+				slugs = append(slugs, row.Slug)
+			}
+			return slugs
+		},
+		Assess: func(ctx context.Context, env *probes.Env, a *probes.Assessment) {
+			row := declared(env.Manifest, a.Subject())
+			a.Describe(row.Feature, row.Requirement)
+			switch {
+			case row.LogFilter != "":
+				searchLogs(ctx, env, inventory, row.LogFilter, a)
+			case !row.HasRule():
+				a.Unread("this row has no rule, so only the inspection can grade it", "run with the inspection, or give the row same_as or log_filter")
+			}
+		},
+		Settle: mirror,
+	}
+}
+
+func declared(m *manifest.Manifest, slug string) manifest.ExtraRow {
+	return m.ExtraRows[slices.IndexFunc(m.ExtraRows, func(row manifest.ExtraRow) bool { return row.Slug == slug })]
+}
+
+func searchLogs(ctx context.Context, env *probes.Env, inventory workload.Inventory, filter string, a *probes.Assessment) {
+	expr, err := logfilter.Parse(filter)
+	if err != nil {
+		a.Unread("log_filter: "+err.Error(), "correct it in the manifest")
+		return
+	}
+	everything := telemetry.Subject{Owns: func(telemetry.Entry) bool { return true }}
+	tally := workload.TallySample(env, telemetry.Sweep(ctx, env, telemetry.Enclose(filter), []telemetry.Subject{everything}, 1)[""])
+
+	services, _ := inventory.Services(ctx, env) // without them, every exclusion counts
+	scopes := make([]telemetry.Scope, len(services))
+	for i, service := range services {
+		scopes[i] = service.Scope
+	}
+	routing, err := telemetry.ReadRouting(ctx, env)
+	for _, kind := range telemetry.Matching(env.Manifest.Project, expr, scopes) {
+		if err == nil {
+			err = routing.Keeps(kind)
+		}
+	}
+	tally.Unread = append(tally.Unread, err)
+	tally.Judge(env, a, matched, "matching entry", telemetry.ReadCommand(env.Manifest, filter))
+}
+
+// mirror gives a row the status of the one that its same_as names.
+func mirror(env *probes.Env, a *probes.Assessment, rows []probes.Row) {
+	id := declared(env.Manifest, a.Subject()).SameAs
+	// Follow a chain to its end, so that the order of the rows does not matter.
+	for range env.Manifest.ExtraRows {
+		i := slices.IndexFunc(env.Manifest.ExtraRows, func(row manifest.ExtraRow) bool { return probes.RowID("extra", row.Slug) == id && row.SameAs != "" })
+		if i >= 0 {
+			id = env.Manifest.ExtraRows[i].SameAs
+		}
+	}
+	if id == "" {
+		return
+	}
+	i := slices.IndexFunc(rows, func(row probes.Row) bool { return row.ID == id })
+	if i < 0 {
+		a.Unread("same_as names "+id+", which is not a row of this run", "a same_as that names a row which runs")
+		return
+	}
+	original := rows[i]
+	a.Saw("%s is %s: %s", id, original.Status, original.Evidence)
+	finding := mirrored.Of(fmt.Sprintf("%s is %s", id, original.Status), "see "+id)
+	switch original.Status {
+	case probes.Red:
+		a.Flag(finding.Red())
+	case probes.Warning:
+		a.Flag(finding)
+	case probes.Live, probes.Inconclusive:
+	}
+	if original.Unread() {
+		a.Unread(id+" could not be read", cmp.Or(original.Needed, "see "+id))
+	}
+}

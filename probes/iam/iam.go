@@ -1,0 +1,134 @@
+// Package iam checks who may call each service, and what the service may do.
+package iam
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	resources "google.golang.org/api/cloudresourcemanager/v3"
+
+	"github.com/cloud-checkup/cloud-checkup/identity"
+	"github.com/cloud-checkup/cloud-checkup/internal/gcp"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+	"github.com/cloud-checkup/cloud-checkup/internal/workload"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+var (
+	owner   = probes.Code{Name: "owner", Status: probes.Warning, Severity: probes.Med, Means: "The runtime account owns the project"}
+	editor  = probes.Code{Name: "editor", Status: probes.Warning, Severity: probes.Med, Means: "The runtime account may edit the whole project"}
+	exposed = probes.Code{Name: "public", Status: probes.Warning, Severity: probes.High, Means: "Anyone may call a service that has `public: false`"}
+	closed  = probes.Code{Name: "private", Status: probes.Warning, Severity: probes.High, Means: "A service that has `public: true` turns the public away"}
+)
+
+// Check makes the iam rows.
+func Check(inventory workload.Inventory) probes.Check {
+	return inventory.PerService(probes.Check{
+		Name:        "iam",
+		Feature:     "Access",
+		Requirement: "The runtime account is not owner or editor; as public as declared",
+		Codes:       []probes.Code{owner, editor, exposed, closed},
+		Permissions: inventory.Needs("iam", "resourcemanager.projects.getIamPolicy", "resourcemanager.projects.get"),
+	}, assess)
+}
+
+func assess(ctx context.Context, env *probes.Env, service workload.Service, a *probes.Assessment) {
+	waitPolicy := probes.Start(func() (*resources.Policy, error) { return readPolicy(ctx, env) })
+	waitAccounts := probes.Start(func() ([]string, error) { return runtimeAccounts(ctx, env, service) })
+
+	switch exposure, err := service.On.Exposure(ctx, env, service.Service); {
+	case errors.Is(err, platforms.ErrNotApplicable) && service.Public == nil:
+	case errors.Is(err, platforms.ErrNotApplicable):
+		a.Unread("whether a "+service.Platform+" service is public cannot be read", "remove public from the service in the manifest")
+	case !a.Failed(err):
+		judgeExposure(service.Public, exposure, a)
+	}
+
+	accounts, err := waitAccounts()
+	a.Failed(err)
+	if policy, err := waitPolicy(); !a.Failed(err) {
+		for _, account := range accounts {
+			judgeAccount(env.Manifest.Project, account, policy, a)
+		}
+	}
+}
+
+func readPolicy(ctx context.Context, env *probes.Env) (*resources.Policy, error) {
+	return probes.Once(env, "project policy", func() (*resources.Policy, error) {
+		client, err := identity.Connect(ctx, env.Google, transport.ResourceManager, resources.NewService)
+		if err != nil {
+			return nil, err
+		}
+		// Version 3 keeps a conditional binding's role name whole.
+		request := &resources.GetIamPolicyRequest{Options: &resources.GetPolicyOptions{RequestedPolicyVersion: 3}}
+		return client.Projects.GetIamPolicy("projects/"+env.Manifest.Project, request).Context(ctx).Do()
+	})
+}
+
+func runtimeAccounts(ctx context.Context, env *probes.Env, service workload.Service) (accounts []string, failure error) {
+	releases, failure := service.On.Deployed(ctx, env, service.Service)
+	for _, release := range releases {
+		account := release.Account
+		switch account {
+		case "":
+			failure = errUnknownAccount
+			continue
+		case platforms.DefaultComputeAccount:
+			number, err := gcp.ProjectNumber(ctx, env)
+			if err != nil {
+				failure = err
+				continue
+			}
+			account = number + "-compute@developer.gserviceaccount.com"
+		}
+		if !slices.Contains(accounts, account) {
+			accounts = append(accounts, account)
+		}
+	}
+	return accounts, failure
+}
+
+var errUnknownAccount = need.New("the platform does not say which account the service runs as", "list the row under skip")
+
+func judgeExposure(wanted *bool, exposure platforms.Exposure, a *probes.Assessment) {
+	word := map[bool]string{true: "public", false: "private"}
+	a.Fact("public", strconv.FormatBool(exposure.Public))
+	if wanted == nil {
+		a.Saw("%s, as %s (not graded: public is unset)", word[exposure.Public], exposure.Reason)
+		return
+	}
+	a.Saw("%s, as %s (wanted %s)", word[exposure.Public], exposure.Reason, word[*wanted])
+	switch {
+	case exposure.Public && !*wanted:
+		a.Flag(exposed.Of("anyone may call it: "+exposure.Reason, exposure.Close))
+	case !exposure.Public && *wanted:
+		a.Flag(closed.Of("the public may not call it: "+exposure.Reason, exposure.Open))
+	}
+}
+
+func judgeAccount(project, account string, policy *resources.Policy, a *probes.Assessment) {
+	member := account
+	if !strings.Contains(account, "://") { // a workload identity is a member as it stands
+		member = "serviceAccount:" + account
+	}
+	var held []string
+	for _, code := range []probes.Code{owner, editor} {
+		role := "roles/" + code.Name
+		if slices.ContainsFunc(policy.Bindings, func(binding *resources.Binding) bool {
+			name, _, _ := strings.Cut(binding.Role, "_withcond_")
+			return name == role && slices.ContainsFunc(binding.Members, func(other string) bool { return strings.EqualFold(other, member) })
+		}) {
+			held = append(held, role)
+			a.Flag(code.Of(fmt.Sprintf("it runs as %s, which has %s", account, role),
+				fmt.Sprintf("grant it the narrow roles that it needs, then: gcloud projects remove-iam-policy-binding %s --member %s --role %s", project, member, role)))
+		}
+	}
+	a.Saw("runs as %s, with %s on the project", account, cmp.Or(strings.Join(held, " and "), "neither owner nor editor"))
+}

@@ -1,0 +1,126 @@
+// Package job checks Cloud Run jobs. Their triggers succeed on hand-over, so only
+// the executions show whether the work was done.
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"cloud.google.com/go/run/apiv2/runpb"
+	scheduler "google.golang.org/api/cloudscheduler/v1"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/gcp"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+var (
+	failed    = probes.Code{Name: "failed", Status: probes.Red, Severity: probes.High, Means: "The newest finished execution failed"}
+	notReady  = probes.Code{Name: "not-ready", Status: probes.Red, Severity: probes.High, Means: "The job's definition cannot run"}
+	cancelled = probes.Code{Name: "cancelled", Status: probes.Warning, Severity: probes.Med, Means: "The newest finished execution was cancelled"}
+	overdue   = probes.Code{Name: "overdue", Status: probes.Warning, Severity: probes.High, Means: "Its schedule was due over 35 minutes ago, and no execution started"}
+)
+
+// Check makes the job rows, for a manifest that uses Cloud Run.
+func Check() probes.Check {
+	return probes.Check{
+		Name:        "job",
+		Feature:     "Cloud Run job",
+		Requirement: "The newest finished execution succeeded, and none is overdue",
+		Codes:       []probes.Code{failed, notReady, cancelled, overdue},
+		Permissions: probes.Needs("run.jobs.list", "run.executions.list", "cloudscheduler.jobs.list"),
+		Discover:    discover,
+		Assess:      assess,
+	}.When(func(m *manifest.Manifest) bool { return len(gcp.RunRegions(m)) > 0 })
+}
+
+// discover names a job outside the first region as name@region.
+func discover(ctx context.Context, env *probes.Env) (subjects []string, failure error) {
+	for i, region := range gcp.RunRegions(env.Manifest) {
+		jobs, err := gcp.RunJobs(ctx, env, region)
+		failure = cmp.Or(failure, err)
+		for name := range jobs {
+			if i > 0 {
+				name += "@" + region
+			}
+			subjects = append(subjects, name)
+		}
+	}
+	return subjects, failure
+}
+
+// facts are what is known about one job.
+type facts struct {
+	job      *runpb.Job
+	describe string // the command that shows its executions
+
+	finished    *execution // nil if none has
+	finishedErr error
+	triggers    []*scheduler.Job
+	triggersErr error
+}
+
+func assess(ctx context.Context, env *probes.Env, a *probes.Assessment) {
+	name, region, _ := strings.Cut(a.Subject(), "@")
+	region = cmp.Or(region, gcp.RunRegions(env.Manifest)[0])
+	jobs, _ := gcp.RunJobs(ctx, env, region) // the list has named this job, whatever followed
+	ref := gcp.RunJobRef{Project: env.Manifest.Project, Region: region, Name: name}
+
+	f := facts{job: jobs[name], describe: fmt.Sprintf("gcloud run jobs executions list --job %s --region %s --project %s", name, region, ref.Project)}
+	f.finished, f.finishedErr = newestFinished(ctx, env, ref, f.job)
+	f.triggers, f.triggersErr = triggersOf(ctx, env, ref)
+	judge(f, env.Now, a)
+}
+
+func judge(f facts, now time.Time, a *probes.Assessment) {
+	if ready := f.job.GetTerminalCondition(); ready.GetState() == runpb.Condition_CONDITION_FAILED {
+		a.Flag(notReady.Of("the job cannot run: "+ready.GetMessage(), "deploy it again"))
+	}
+	a.Failed(f.triggersErr)
+	judgeSchedule(f, now, a)
+
+	switch {
+	case a.Failed(f.finishedErr):
+	case f.finished != nil:
+		judgeExecution(*f.finished, f.describe, a)
+	case f.job.GetLatestCreatedExecution() != nil:
+		a.Unread("no execution has finished yet", "run again when one has")
+	case len(f.triggers) > 0:
+		a.Saw("it has never run")
+	case f.triggersErr == nil:
+		a.Unread("it has never run, and nothing schedules it", "execute it once, or list the row under skip")
+	}
+}
+
+func judgeExecution(e execution, describe string, a *probes.Assessment) {
+	outcome := strings.ToLower(strings.TrimPrefix(e.outcome.String(), "EXECUTION_"))
+	a.Saw("execution %s %s at %s", e.name, outcome, phrase.Time(e.ended))
+	switch e.outcome { //nolint:exhaustive // Any other outcome is not known to be good.
+	case runpb.ExecutionReference_EXECUTION_SUCCEEDED:
+	case runpb.ExecutionReference_EXECUTION_FAILED:
+		a.Flag(failed.Of("execution "+e.name+" failed", describe).Began(e.ended))
+	case runpb.ExecutionReference_EXECUTION_CANCELLED:
+		a.Flag(cancelled.Of("execution "+e.name+" was cancelled", describe).Began(e.ended))
+	default:
+		a.Unread("the outcome of "+e.name+" is not known", describe)
+	}
+}
+
+func judgeSchedule(f facts, now time.Time, a *probes.Assessment) {
+	started := gcp.Later(gcp.ProtoTime(f.job.GetLatestCreatedExecution().GetCreateTime()), gcp.ProtoTime(f.job.GetCreateTime()))
+	for _, trigger := range f.triggers {
+		a.Saw("%s starts it on “%s”", path.Base(trigger.Name), trigger.Schedule)
+		due, ok := gcp.NextRun(trigger, gcp.Later(started, gcp.Time(trigger.UserUpdateTime)))
+		if attempted := gcp.Time(trigger.LastAttemptTime); !ok && attempted.Sub(started) > gcp.ScheduleGrace {
+			due, ok = attempted, true // a schedule in plain English: its last attempt should have started one
+		}
+		if ok && now.Sub(due) > gcp.ScheduleGrace {
+			a.Flag(overdue.Of("no execution has started since one was due at "+phrase.Time(due), f.describe).Began(due))
+		}
+	}
+}

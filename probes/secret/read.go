@@ -1,0 +1,121 @@
+package secret
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	api "google.golang.org/api/secretmanager/v1"
+
+	"github.com/cloud-checkup/cloud-checkup/identity"
+	"github.com/cloud-checkup/cloud-checkup/internal/gcp"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+	"github.com/cloud-checkup/cloud-checkup/internal/workload"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// latest is the newest created version, whatever its state.
+const latest = "latest"
+
+// facts are what is known about one secret.
+type facts struct {
+	project, name string
+
+	secret    *api.Secret
+	secretErr error
+	users     map[string][]string // version -> the releases that name it
+	usesErr   error
+	versions  map[string]versionRead // those in use, and latest
+}
+
+type versionRead struct {
+	version *api.SecretVersion
+	err     error
+}
+
+func (f facts) command(format string) string {
+	return fmt.Sprintf(format, f.name) + " --project " + f.project
+}
+
+func discover(ctx context.Context, env *probes.Env, inventory workload.Inventory) ([]string, error) {
+	waitUses := probes.Start(func() (map[string]map[string][]string, error) { return readUses(ctx, env, inventory) })
+	secrets, err := listSecrets(ctx, env)
+	uses, usesErr := waitUses()
+	// A revision that could not be read may name a secret that is gone.
+	return slices.AppendSeq(slices.Collect(maps.Keys(secrets)), maps.Keys(uses)), cmp.Or(err, usesErr)
+}
+
+func listSecrets(ctx context.Context, env *probes.Env) (map[string]*api.Secret, error) {
+	return probes.Once(env, "secrets", func() (map[string]*api.Secret, error) {
+		client, err := identity.Connect(ctx, env.Google, transport.Secrets, api.NewService)
+		if err != nil {
+			return nil, err
+		}
+		call := client.Projects.Secrets.List("projects/" + env.Manifest.Project).Context(ctx)
+		secrets, err := transport.List(call, func(page *api.ListSecretsResponse) ([]*api.Secret, string) { return page.Secrets, page.NextPageToken })
+		named := map[string]*api.Secret{}
+		for _, secret := range secrets {
+			named[path.Base(secret.Name)] = secret
+		}
+		return named, err
+	})
+}
+
+// readUses maps subject and version to the releases that name them. Another
+// project's secret has the subject name@project.
+func readUses(ctx context.Context, env *probes.Env, inventory workload.Inventory) (map[string]map[string][]string, error) {
+	return probes.Once(env, "secret uses", func() (map[string]map[string][]string, error) {
+		releases, failure := inventory.Releases(ctx, env)
+		uses := map[string]map[string][]string{}
+		for _, service := range slices.Sorted(maps.Keys(releases)) {
+			for _, release := range releases[service] {
+				for _, named := range release.Secrets {
+					subject := named.Name
+					own, err := gcp.IsOwnProject(ctx, env, named.Project)
+					if failure = cmp.Or(failure, err); !own {
+						subject += "@" + named.Project
+					}
+					if uses[subject] == nil {
+						uses[subject] = map[string][]string{}
+					}
+					uses[subject][named.Version] = append(uses[subject][named.Version], release.Name)
+				}
+			}
+		}
+		return uses, failure
+	})
+}
+
+func read(ctx context.Context, env *probes.Env, inventory workload.Inventory, subject string) facts {
+	name, project, _ := strings.Cut(subject, "@")
+	f := facts{project: cmp.Or(project, env.Manifest.Project), name: name, versions: map[string]versionRead{}}
+	resource := "projects/" + f.project + "/secrets/" + name
+	uses, err := readUses(ctx, env, inventory)
+	f.users, f.usesErr = uses[subject], err
+
+	client, connectErr := identity.Connect(ctx, env.Google, transport.Secrets, api.NewService)
+	waits := map[string]func() (*api.SecretVersion, error){}
+	for _, version := range append(slices.Collect(maps.Keys(f.users)), latest) {
+		if waits[version] == nil {
+			waits[version] = probes.Start(func() (*api.SecretVersion, error) {
+				if connectErr != nil {
+					return nil, connectErr
+				}
+				return client.Projects.Secrets.Versions.Get(resource + "/versions/" + version).Context(ctx).Do()
+			})
+		}
+	}
+	listed, _ := listSecrets(ctx, env) // one that the list lacks is asked for by name
+	if f.secret, f.secretErr = listed[subject], connectErr; f.secret == nil && connectErr == nil {
+		f.secret, f.secretErr = client.Projects.Secrets.Get(resource).Context(ctx).Do()
+	}
+	for version, wait := range waits {
+		got, err := wait()
+		f.versions[version] = versionRead{got, err}
+	}
+	return f
+}

@@ -1,0 +1,118 @@
+// Package secret checks Secret Manager's metadata. It never reads a value.
+package secret
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	api "google.golang.org/api/secretmanager/v1"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/gcp"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+	"github.com/cloud-checkup/cloud-checkup/internal/workload"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+const (
+	day          = 24 * time.Hour
+	expiryMargin = 30 * day
+)
+
+var (
+	unusable = probes.Code{Name: "unusable", Status: probes.Red, Severity: probes.High, Means: "A version that a serving revision names is disabled, destroyed or gone, so no new instance can start"}
+	expiring = probes.Code{Name: "expiring", Status: probes.Warning, Severity: probes.High, Means: "The secret, or a version in use, will be deleted within 30 days"}
+	old      = probes.Code{Name: "old", Status: probes.Warning, Severity: probes.Low, Means: "The newest version is older than `secret_max_age_days`"}
+)
+
+// Check makes the secret rows: for the project's secrets, and for others that its services name.
+func Check(inventory workload.Inventory) probes.Check {
+	return probes.Check{
+		Name:        "secret",
+		Feature:     "Secret",
+		Requirement: "Versions in use are enabled, the newest is not too old, and nothing expires soon",
+		Codes:       []probes.Code{unusable, expiring, old},
+		Permissions: inventory.Needs("secret", "secretmanager.secrets.list", "secretmanager.secrets.get", "secretmanager.versions.get"),
+		Discover: func(ctx context.Context, env *probes.Env) ([]string, error) {
+			return discover(ctx, env, inventory)
+		},
+		Assess: func(ctx context.Context, env *probes.Env, a *probes.Assessment) {
+			judge(env, read(ctx, env, inventory, a.Subject()), a)
+		},
+	}
+}
+
+func judge(env *probes.Env, f facts, a *probes.Assessment) {
+	a.Failed(f.usesErr)
+	for _, name := range slices.Sorted(maps.Keys(f.users)) {
+		judgeUse(env, f, name, a)
+	}
+	if len(f.users) == 0 && f.usesErr == nil {
+		a.Saw("no serving revision names it")
+	}
+	if transport.Is(f.secretErr, transport.NotFound) && len(f.users) > 0 {
+		return // the findings above say that it is gone
+	}
+	if !a.Failed(f.secretErr) {
+		if expires := gcp.Time(f.secret.ExpireTime); !expires.IsZero() {
+			judgeExpiry(env, "the secret", expires, f.command("gcloud secrets update %s --remove-expiration"), a)
+		}
+	}
+
+	switch newest := f.versions[latest]; {
+	case transport.Is(newest.err, transport.NotFound):
+		a.Saw("it has no version")
+	case a.Failed(newest.err):
+	default:
+		judgeAge(env, f, newest.version, a)
+	}
+}
+
+func judgeUse(env *probes.Env, f facts, name string, a *probes.Assessment) {
+	users, read := phrase.List(f.users[name], 3), f.versions[name]
+	const redeploy = "deploy a revision that names an enabled version"
+	if transport.Is(read.err, transport.NotFound) {
+		a.Saw("version %s, named by %s, does not exist", name, users)
+		a.Flag(unusable.Of(fmt.Sprintf("%s names version %s, which does not exist; no new instance can start", users, name), redeploy))
+		return
+	}
+	if a.Failed(read.err) {
+		return
+	}
+	state := read.version.State
+	a.Saw("version %s, named by %s, is %s", name, users, state)
+	switch state {
+	case "ENABLED":
+		if destroyed := gcp.Time(read.version.ScheduledDestroyTime); !destroyed.IsZero() {
+			judgeExpiry(env, "version "+name, destroyed, redeploy, a)
+		}
+	case "DISABLED", "DESTROYED":
+		a.Flag(unusable.Of(fmt.Sprintf("%s names version %s, which is %s; no new instance can start", users, name, state), redeploy))
+	default:
+		a.Unread("the state of version "+name+" is not known", f.command("gcloud secrets versions list %s"))
+	}
+}
+
+func judgeExpiry(env *probes.Env, what string, at time.Time, action string, a *probes.Assessment) {
+	a.Saw("%s expires on %s", what, phrase.Date(at))
+	if at.Sub(env.Now) <= expiryMargin {
+		a.Flag(expiring.Of(what+" will be deleted on "+phrase.Date(at), action).DueOn(at))
+	}
+}
+
+func judgeAge(env *probes.Env, f facts, newest *api.SecretVersion, a *probes.Assessment) {
+	created := gcp.Time(newest.CreateTime)
+	if created.IsZero() {
+		a.Unread("the newest version has no creation time", f.command("gcloud secrets versions list %s"))
+		return
+	}
+	age, allowed := int(env.Now.Sub(created)/day), env.Manifest.SecretMaxAgeDays
+	a.Saw("the newest version, %s, is %s old (wanted at most %d)", path.Base(newest.Name), phrase.Count(age, "day"), allowed)
+	if age > allowed {
+		a.Flag(old.Of("it was last rotated "+phrase.Count(age, "day")+" ago", f.command("rotate it: gcloud secrets versions add %s --data-file FILE")))
+	}
+}

@@ -1,0 +1,90 @@
+// Package serving checks that each service is rolled out, answers, and fails no requests.
+package serving
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/internal/telemetry"
+	"github.com/cloud-checkup/cloud-checkup/internal/workload"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+var (
+	failedRequests = probes.Code{Name: "5xx", Status: probes.Warning, Severity: probes.Med, Means: "Requests failed with a 5xx, beyond `error_tolerance`", RedWhen: "they fail now"}
+	unhealthy      = probes.Code{Name: "health", Status: probes.Warning, Severity: probes.Med, Means: "The health request failed once", RedWhen: "it fails twice running"}
+	reservedPath   = probes.Code{Name: "reserved-path", Status: probes.Live, Severity: probes.Low, Means: "Google's front end keeps the health path for itself"}
+)
+
+// Check makes the serving rows.
+func Check(inventory workload.Inventory) probes.Check {
+	check := inventory.PerService(probes.Check{
+		Name:        "serving",
+		Feature:     "Serving",
+		Requirement: "Ready, the newest revision has all traffic, health answers, no 5xx",
+		Codes:       append(platforms.RolloutCodes(), unhealthy, failedRequests, reservedPath),
+		Permissions: inventory.Needs("serving", telemetry.Permissions()...),
+	}, func(ctx context.Context, env *probes.Env, service workload.Service, a *probes.Assessment) {
+		assess(ctx, env, inventory, service, a)
+	})
+	discover := check.Discover
+	check.Discover = func(ctx context.Context, env *probes.Env) ([]string, error) {
+		mentionUnlisted(ctx, env, inventory)
+		return discover(ctx, env)
+	}
+	return check
+}
+
+func assess(ctx context.Context, env *probes.Env, inventory workload.Inventory, service workload.Service, a *probes.Assessment) {
+	waitTraffic := probes.Start(func() (traffic workload.Traffic, _ error) {
+		if service.LogsRequests() {
+			traffic = inventory.Traffic(ctx, env, service)
+		}
+		return traffic, nil
+	})
+	endpoint := service.On.Rollout(ctx, env, service.Service, a)
+	if endpoint.Down {
+		return
+	}
+	notAsked := checkHealth(ctx, env, service, endpoint, a)
+
+	traffic, _ := waitTraffic()
+	if service.LogsRequests() {
+		a.Chart("requests", traffic.Failures.Requests.Days)
+		action := telemetry.ReadCommand(env.Manifest, telemetry.And(service.Scope.Filter(), "httpRequest.status>=500"))
+		traffic.Failures.Judge(env, a, failedRequests, "failed request", action)
+	}
+	switch {
+	case notAsked == "":
+	case endpoint.Probed:
+		a.Saw("the platform's readiness checks stand in for a health request")
+	case traffic.Succeeded > 0:
+		a.Saw("health not seen, as %s; %s stand in", notAsked, phrase.Count(traffic.Succeeded, "successful request"))
+	case errors.Join(traffic.Failures.Unread...) == nil:
+		a.Unread("nothing shows that it works: "+notAsked+", and it had no successful request in the window",
+			"a health_path or health_url that this machine can reach; a private service also needs roles/run.invoker")
+	}
+}
+
+// mentionUnlisted names the services that exist but that the manifest leaves out.
+func mentionUnlisted(ctx context.Context, env *probes.Env, inventory workload.Inventory) {
+	m := env.Manifest
+	if len(m.Services) == 0 {
+		return
+	}
+	for _, platform := range inventory.InUse(m) {
+		names, _ := platform.List(ctx, env) // the declared services' rows show a failure
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			return slices.ContainsFunc(m.Services, func(service manifest.Service) bool {
+				return service.Name == name && service.Platform == platform.Name() && (service.Platform != manifest.CloudRun || service.Region == m.Region)
+			})
+		})
+		if len(names) > 0 {
+			env.Mention("Not in the manifest, and so not checked (%s): %s", platform.Name(), phrase.List(names, 20))
+		}
+	}
+}
