@@ -102,8 +102,8 @@ func describeManifest(m *manifest.Manifest) string {
 	for _, s := range m.Services {
 		add("service %s: %s in %s; source paths %q; %s", s.ID, s.Platform, cmp.Or(s.Region, s.Cluster, m.Project), s.Paths, describeTolerance(s.Tolerance, s.IgnoreErrors))
 	}
-	for _, address := range siteAddresses(m) {
-		add("site address %s", address)
+	for _, target := range siteTargets(m) {
+		add("check_site target %s: %s", target.name, withoutQuery(target.address))
 	}
 	for _, job := range m.SchedulerJobs {
 		add("scheduler job %s", job)

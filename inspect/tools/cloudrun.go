@@ -1,0 +1,118 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"path"
+
+	run "cloud.google.com/go/run/apiv2"
+	"cloud.google.com/go/run/apiv2/runpb"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/cloud-checkup/cloud-checkup/identity"
+	"github.com/cloud-checkup/cloud-checkup/internal/gcp"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/tool"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// CloudRun describes services and revisions. They are copied field by field, so
+// that a field which the API gains stays hidden until someone has judged it safe.
+func CloudRun() []tool.Tool {
+	used := func(m *manifest.Manifest) bool { return len(gcp.RunRegions(m)) > 0 }
+	return []tool.Tool{
+		tool.New("describe_service", "A Cloud Run service: conditions, traffic, scaling, and its newest containers. Variables are shown by name only.", describeService).When(used),
+		tool.New("describe_revision", "One revision of a Cloud Run service: when it was made, conditions, image, limits and secrets. Variables are shown by name only.", describeRevision).When(used),
+	}
+}
+
+type serviceName struct {
+	Service string `json:"service" jsonschema:"as in a row's id, after the colon"`
+}
+
+type revisionName struct {
+	serviceName
+
+	Revision string `json:"revision" jsonschema:"the revision's short name"`
+}
+
+// findService takes a declared service's id, or the name of one in the manifest's region.
+func findService(ctx context.Context, env *probes.Env, id string) (*runpb.Service, error) {
+	name, region := id, gcp.RunRegions(env.Manifest)[0]
+	for _, declared := range env.Manifest.Services {
+		if declared.ID == id && declared.Platform == manifest.CloudRun {
+			name, region = declared.Name, declared.Region
+		}
+	}
+	services, err := gcp.RunServices(ctx, env, region)
+	return pickRead(services, err, name, "Cloud Run service in "+region)
+}
+
+func describeService(ctx context.Context, env *probes.Env, in serviceName) (json.RawMessage, error) {
+	s, err := findService(ctx, env, in.Service)
+	if err != nil {
+		return nil, err
+	}
+	t := s.GetTemplate()
+	return protojson.Marshal(&runpb.Service{
+		Name: s.GetName(), Labels: s.GetLabels(), Uri: s.GetUri(), CreateTime: s.GetCreateTime(), UpdateTime: s.GetUpdateTime(), LastModifier: s.GetLastModifier(),
+		Ingress: s.GetIngress(), InvokerIamDisabled: s.GetInvokerIamDisabled(), DefaultUriDisabled: s.GetDefaultUriDisabled(), Scaling: s.GetScaling(),
+		Reconciling: s.GetReconciling(), TerminalCondition: s.GetTerminalCondition(), Conditions: s.GetConditions(),
+		Traffic: s.GetTraffic(), TrafficStatuses: s.GetTrafficStatuses(),
+		LatestReadyRevision: s.GetLatestReadyRevision(), LatestCreatedRevision: s.GetLatestCreatedRevision(),
+		Template: &runpb.RevisionTemplate{
+			Scaling: t.GetScaling(), Timeout: t.GetTimeout(), MaxInstanceRequestConcurrency: t.GetMaxInstanceRequestConcurrency(),
+			ServiceAccount: t.GetServiceAccount(), VpcAccess: t.GetVpcAccess(), Containers: showContainers(t.GetContainers()), Volumes: showVolumes(t.GetVolumes()),
+		},
+	})
+}
+
+func describeRevision(ctx context.Context, env *probes.Env, in revisionName) (json.RawMessage, error) {
+	s, err := findService(ctx, env, in.Service)
+	if err != nil {
+		return nil, err
+	}
+	client, err := identity.Connect(ctx, env.Google, transport.Run, run.NewRevisionsRESTClient)
+	if err != nil {
+		return nil, err
+	}
+	r, err := client.GetRevision(ctx, &runpb.GetRevisionRequest{Name: s.GetName() + "/revisions/" + path.Base(in.Revision)})
+	if err != nil {
+		return nil, err
+	}
+	return protojson.Marshal(&runpb.Revision{
+		Name: r.GetName(), Labels: r.GetLabels(), CreateTime: r.GetCreateTime(), Reconciling: r.GetReconciling(), Conditions: r.GetConditions(),
+		Scaling: r.GetScaling(), Timeout: r.GetTimeout(), MaxInstanceRequestConcurrency: r.GetMaxInstanceRequestConcurrency(),
+		ServiceAccount: r.GetServiceAccount(), VpcAccess: r.GetVpcAccess(), Containers: showContainers(r.GetContainers()), Volumes: showVolumes(r.GetVolumes()),
+	})
+}
+
+// showContainers leaves out variables' values, the command line and probes' headers.
+func showContainers(containers []*runpb.Container) []*runpb.Container {
+	var shown []*runpb.Container
+	for _, c := range containers {
+		container := &runpb.Container{Name: c.GetName(), Image: c.GetImage(), Resources: c.GetResources(), Ports: c.GetPorts(), VolumeMounts: c.GetVolumeMounts()}
+		for _, v := range c.GetEnv() {
+			variable := &runpb.EnvVar{Name: v.GetName()}
+			if source := v.GetValueSource(); source != nil {
+				variable.Values = &runpb.EnvVar_ValueSource{ValueSource: source}
+			}
+			container.Env = append(container.Env, variable)
+		}
+		shown = append(shown, container)
+	}
+	return shown
+}
+
+func showVolumes(volumes []*runpb.Volume) []*runpb.Volume {
+	var shown []*runpb.Volume
+	for _, v := range volumes {
+		volume := &runpb.Volume{Name: v.GetName()}
+		if v.GetSecret() != nil || v.GetCloudSqlInstance() != nil {
+			volume.VolumeType = v.GetVolumeType()
+		}
+		shown = append(shown, volume)
+	}
+	return shown
+}
