@@ -42,4 +42,3 @@ func within(asked, usual, most int) int64 {
 	}
 	return int64(min(asked, most))
 }
-

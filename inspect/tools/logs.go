@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -114,10 +116,19 @@ func describeEntry(entry telemetry.Entry) string {
 	if entry.Ours() {
 		head = append(head, "(a request of the checkup itself)")
 	}
-	lines := []string{strings.Join(head, " "), entry.Message, entry.JSON}
+	if entry.Message == entry.JSON {
+		entry.Message = ""
+	}
+	lines := []string{strings.Join(head, " "), entry.Message, compact(entry.JSON)}
 	for i, line := range lines {
 		lines[i] = inspect.Redact(line, maxEntryChars)
 	}
-	lines = slices.DeleteFunc(slices.Compact(lines), func(line string) bool { return line == "" })
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 	return strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  ") + "\n"
+}
+
+func compact(payload string) string {
+	var compacted bytes.Buffer
+	_ = json.Compact(&compacted, []byte(payload)) // fails only where there is no payload
+	return compacted.String()
 }

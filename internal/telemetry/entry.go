@@ -31,6 +31,7 @@ type Entry struct {
 	Labels       map[string]string // the resource's
 	Message      string            // not yet redacted
 	Level        string            // jsonPayload.level
+	JSON         string            // the whole jsonPayload, not yet redacted; only with Query.KeepJSON
 
 	// Of a request.
 	Status    int

@@ -21,6 +21,7 @@ type Query struct {
 	From, To time.Time
 	PageSize int64
 	Token    string
+	KeepJSON bool
 }
 
 // Search returns one page, newest first. An empty page with a token means that
@@ -49,9 +50,14 @@ func Search(ctx context.Context, env *probes.Env, query Query) (entries []Entry,
 		return nil, "", err
 	}
 	for _, raw := range page.Entries {
-		if raw != nil {
-			entries = append(entries, newEntry(raw))
+		if raw == nil {
+			continue
 		}
+		entry := newEntry(raw)
+		if query.KeepJSON {
+			entry.JSON = string(raw.JsonPayload)
+		}
+		entries = append(entries, entry)
 	}
 	return entries, page.NextPageToken, nil
 }
