@@ -36,7 +36,11 @@ type Platform interface {
 	Rollout(ctx context.Context, env *probes.Env, service manifest.Service, a *probes.Assessment) Endpoint
 	// Deployed returns what serves now. On an error it returns what it could read.
 	Deployed(ctx context.Context, env *probes.Env, service manifest.Service) ([]Release, error)
-	// Exposure says who may call the service.
+	// NamesSecrets reports whether a release can name Secret Manager's secrets.
+	NamesSecrets() bool
+	// RunsAs returns the identities of what serves. On an error it returns what it could read.
+	RunsAs(ctx context.Context, env *probes.Env, service manifest.Service) ([]Account, error)
+	// Exposure says who may call the service, or returns ErrNotApplicable.
 	Exposure(ctx context.Context, env *probes.Env, service manifest.Service) (Exposure, error)
 	// Usage returns the service's instance time, and flags on a what bills in vain.
 	// It returns ErrNotApplicable where instance time is not billed by service.
@@ -70,12 +74,8 @@ type Release struct {
 	Commit string
 	// Tags are names that were fixed when it was deployed and may hold a commit.
 	Tags    []string
-	Account string // the runtime account, or DefaultComputeAccount; empty if unknown
 	Secrets []SecretVersion
 }
-
-// DefaultComputeAccount stands for the account that is named after the project's number.
-const DefaultComputeAccount = "default"
 
 // SecretVersion is a version of a Secret Manager secret that a release names.
 type SecretVersion struct {
@@ -93,12 +93,6 @@ type Exposure struct {
 	Reason    string
 	Close     string // the command that would make it private
 	Open      string // the command that would make it public
-}
-
-// Usage is instance time in the review window and in the one before it.
-type Usage struct {
-	Hours         float64
-	PreviousHours float64
 }
 
 // ErrAbsent is the error for a declared service that does not exist, or of which

@@ -52,9 +52,22 @@ func MessageFilter(patterns []*regexp.Regexp) string {
 	return Or(terms...)
 }
 
-// Matches reports whether the entry's text matches one of the patterns.
+// LineFilter selects the requests of which any line matches one of the patterns.
+func LineFilter(patterns []*regexp.Regexp) string {
+	var terms []string
+	for _, pattern := range patterns {
+		terms = append(terms, "protoPayload.line.logMessage=~"+logfilter.Quote(pattern.String()))
+	}
+	return Or(terms...)
+}
+
+// Matches reports whether the entry's text matches one of the patterns. Of a
+// request, each error line must.
 func (e Entry) Matches(patterns []*regexp.Regexp) bool {
-	return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(e.Message) })
+	differs := func(text string) bool {
+		return !slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
+	}
+	return !differs(e.Message) && !slices.ContainsFunc(e.Lines, differs)
 }
 
 // LogFilter selects one log of the project by its id.

@@ -38,6 +38,7 @@ type Entry struct {
 	Host      string
 	Path      string
 	UserAgent string
+	Lines     []string // the errors that the application logged during it; not yet redacted
 }
 
 // Severe reports whether the entry's own severity is ERROR or above.
@@ -120,7 +121,7 @@ func (e *Entry) readProto(payload []byte) {
 	}
 	for _, line := range proto.Lines {
 		if slices.Contains(errorSeverities, line.Severity) {
-			e.Message = cmp.Or(e.Message, line.Message)
+			e.Message, e.Lines = cmp.Or(e.Message, line.Message), append(e.Lines, line.Message)
 		}
 	}
 	e.Message, e.Host, e.UserAgent = cmp.Or(e.Message, audit.Message, proto.Method), proto.Host, proto.UserAgent

@@ -74,7 +74,13 @@ func (k Kind) decideLog(project string, term logfilter.Term) logfilter.Truth {
 		return holds(term, logName(project, k.log))
 	}
 	// Only a term about one of Google's other logs says anything about the application's.
-	aboutRequests := k.scope.Source != nil && k.scope.Source.RequestLog != "" && term.Op != "=~" && term.Holds(logName(project, k.scope.Source.RequestLog))
+	var requestLogs []string
+	if k.scope.Source != nil {
+		for _, id := range k.scope.Source.RequestLogs {
+			requestLogs = append(requestLogs, logName(project, id))
+		}
+	}
+	aboutRequests := term.Op != "=~" && slices.ContainsFunc(requestLogs, term.Holds)
 	if !aboutRequests && !strings.Contains(term.Value, "googleapis.com") {
 		return logfilter.Unknown
 	}
@@ -82,13 +88,21 @@ func (k Kind) decideLog(project string, term logfilter.Term) logfilter.Truth {
 	for _, id := range []string{"stdout", "stderr", "run.googleapis.com/stdout", "run.googleapis.com/stderr", "run.googleapis.com/varlog/system", "appengine.googleapis.com/stdout", "appengine.googleapis.com/stderr"} {
 		names = append(names, logName(project, id))
 	}
+	if k.inRequests() {
+		names = append(names, requestLogs...)
+	}
 	return holds(term, names...)
+}
+
+// inRequests reports whether the entry of a request that succeeded can be of the kind.
+func (k Kind) inRequests() bool {
+	return k.log == "" && k.scope.Source != nil && k.scope.Source.RequestsHoldErrors
 }
 
 // An error's status is 5xx. An application's entry may also have none.
 func (k Kind) decideStatus(term logfilter.Term) logfilter.Truth {
 	truth := holds(term, "500", "501", "502", "503", "504")
-	if truth == logfilter.True && k.log == "" {
+	if truth == logfilter.True && k.log == "" || k.inRequests() {
 		return logfilter.Unknown
 	}
 	return truth

@@ -175,7 +175,6 @@ func SevereEntries(ctx context.Context, env *probes.Env, scope Scope, ofRequests
 	metric := Metric{Source: scope.Source, Type: "logging.googleapis.com/log_entry_count", Filter: Or(severities...), Labels: []string{"log", "severity"}}
 	return metric.count(ctx, env, scope, func(labels map[string]string) bool {
 		log, severity := logID(labels["log"]), labels["severity"]
-		isRequestLog := log != "" && log == scope.Source.RequestLog
-		return isRequestLog == ofRequests && !strings.HasPrefix(log, auditLogs) && (severity == "" || slices.Contains(errorSeverities, severity))
+		return scope.Source.IsRequestLog(log) == ofRequests && !strings.HasPrefix(log, auditLogs) && (severity == "" || slices.Contains(errorSeverities, severity))
 	})
 }

@@ -16,12 +16,27 @@ type Source struct {
 	ResourceType string
 	Labels       []string // the resource labels that tell its services apart, widest first
 
-	// RequestLog is the id of the log of requests; empty if the platform keeps none.
-	RequestLog string
+	// RequestLogs are the ids of the logs of requests, if the platform keeps any.
+	RequestLogs []string
+	// RequestsHoldErrors is set where the lines that the application logs during a
+	// request are stored inside that request's entry.
+	RequestsHoldErrors bool
 	// RequestMetric counts requests by StatusLabel, whose value starts with the
 	// status's first digit: "5xx" or "503".
 	RequestMetric string
 	StatusLabel   string
+}
+
+// IsRequestLog reports whether the log with that id records requests.
+func (s *Source) IsRequestLog(id string) bool { return slices.Contains(s.RequestLogs, id) }
+
+// RequestFilter selects the entries of the request logs.
+func (s *Source) RequestFilter(project string) string {
+	var logs []string
+	for _, id := range s.RequestLogs {
+		logs = append(logs, LogFilter(project, id))
+	}
+	return Or(logs...)
 }
 
 // Scope selects one service's entries and series.

@@ -37,7 +37,7 @@ func (inv Inventory) AppErrors(ctx context.Context, env *probes.Env, service Ser
 
 	metric, metricErr := waitMetric()
 	ignored, _ := waitIgnored()
-	result := reconcile(env, sample, ignored, metric, metricErr, len(service.IgnoreErrors) > 0)
+	result := reconcile(env, service, sample, ignored, metric, metricErr)
 
 	routing, err := waitRouting()
 	if err == nil {
@@ -53,17 +53,19 @@ func (inv Inventory) AppErrors(ctx context.Context, env *probes.Env, service Ser
 }
 
 // reconcile joins the search and the metric. The metric knows nothing of
-// ignore_errors, nor of errors that have no severity.
-func reconcile(env *probes.Env, sample, ignored telemetry.Sample, metric telemetry.Counts, metricErr error, ignoring bool) AppErrors {
+// ignore_errors, nor of errors that have no severity or stand in a request's entry.
+func reconcile(env *probes.Env, service Service, sample, ignored telemetry.Sample, metric telemetry.Counts, metricErr error) AppErrors {
 	severe := slices.DeleteFunc(slices.Clone(sample.Entries), func(entry telemetry.Entry) bool { return !entry.Severe() })
+	unmapped := len(sample.Entries) - len(severe)
+	severe = slices.DeleteFunc(severe, func(entry telemetry.Entry) bool { return service.Scope.Source.IsRequestLog(entry.Log) })
 	severeCounts, allCounts := telemetry.CountEntries(env, severe), telemetry.CountEntries(env, sample.Entries)
 	result := AppErrors{
 		Tally:    Tally{Counts: allCounts, Sample: sample.Entries, Requests: telemetry.NewCounts(env), Unread: []error{metricErr}},
-		Unmapped: len(sample.Entries) - len(severe),
+		Unmapped: unmapped,
 	}
-	if metricIsUsable := !ignoring || ignored.Err == nil && len(ignored.Entries) == 0; metricIsUsable {
+	if metricIsUsable := len(service.IgnoreErrors) == 0 || ignored.Err == nil && len(ignored.Entries) == 0; metricIsUsable {
 		result.Counts = severeCounts.OrMore(metric).Plus(allCounts.Minus(severeCounts))
-		result.cutShort(sample, metricErr == nil && result.Unmapped == 0 && metric.Window() >= max(severeCounts.Window(), 1))
+		result.cutShort(sample, metricErr == nil && len(severe) == len(sample.Entries) && metric.Window() >= max(severeCounts.Window(), 1))
 		return result
 	}
 	result.cutShort(sample, false)
@@ -107,8 +109,12 @@ func (inv Inventory) ignoredErrors(ctx context.Context, env *probes.Env, of Serv
 		var subjects []telemetry.Subject
 		for _, service := range services {
 			if len(service.IgnoreErrors) > 0 {
-				subject := errorsOf(env, service, func(telemetry.Entry) bool { return true })
-				subject.Group = telemetry.And(subject.Group, telemetry.MessageFilter(service.IgnoreErrors))
+				subject := errorsOf(env, service, func(entry telemetry.Entry) bool { return entry.Lines == nil || entry.Matches(service.IgnoreErrors) })
+				matching := telemetry.MessageFilter(service.IgnoreErrors)
+				if service.Scope.Source.RequestsHoldErrors {
+					matching = telemetry.Or(matching, telemetry.LineFilter(service.IgnoreErrors))
+				}
+				subject.Group = telemetry.And(subject.Group, matching)
 				subjects = append(subjects, subject)
 			}
 		}
@@ -118,16 +124,20 @@ func (inv Inventory) ignoredErrors(ctx context.Context, env *probes.Env, of Serv
 }
 
 // errorsOf leaves out the request log: a 5xx stands there too, and belongs to
-// the serving row.
+// the serving row. Where requests hold errors, it leaves out only the 5xx.
 func errorsOf(env *probes.Env, service Service, wanted func(telemetry.Entry) bool) telemetry.Subject {
 	subject := service.Scope.Subject(service.ID)
-	requestLog := service.Scope.Source.RequestLog
-	if requestLog != "" {
-		subject.Group = telemetry.And(subject.Group, "NOT "+telemetry.LogFilter(env.Manifest.Project, requestLog))
+	source := service.Scope.Source
+	switch requests := source.RequestFilter(env.Manifest.Project); {
+	case source.RequestsHoldErrors:
+		subject.Group = telemetry.And(subject.Group, telemetry.Not(telemetry.And(requests, FailedRequestFilter)))
+	case requests != "":
+		subject.Group = telemetry.And(subject.Group, "NOT "+requests)
 	}
 	covers := subject.Owns
 	subject.Owns = func(entry telemetry.Entry) bool {
-		return covers(entry) && (requestLog == "" || entry.Log != requestLog) && entry.IsError() && wanted(entry)
+		ofApplication := !source.IsRequestLog(entry.Log) || source.RequestsHoldErrors && !isFailedRequest(entry)
+		return covers(entry) && ofApplication && entry.IsError() && wanted(entry)
 	}
 	return subject
 }

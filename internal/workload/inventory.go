@@ -128,10 +128,11 @@ func (inv Inventory) Needs(check string, more ...string) func(*manifest.Manifest
 	}
 }
 
-// Releases returns what serves, for every service that exists.
+// Releases returns what serves, for every service that exists and can name secrets.
 func (inv Inventory) Releases(ctx context.Context, env *probes.Env) (map[string][]platforms.Release, error) {
 	return probes.Once(env, "releases", func() (map[string][]platforms.Release, error) {
 		services, failure := inv.Services(ctx, env)
+		services = slices.DeleteFunc(slices.Clone(services), func(service Service) bool { return !service.On.NamesSecrets() })
 		waits := make([]func() ([]platforms.Release, error), len(services))
 		for i, service := range services {
 			waits[i] = probes.Start(func() ([]platforms.Release, error) { return service.On.Deployed(ctx, env, service.Service) })

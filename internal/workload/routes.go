@@ -90,7 +90,7 @@ func (inv Inventory) sweepRoutes(ctx context.Context, env *probes.Env) map[strin
 				},
 			})
 		}
-		return telemetry.Sweep(ctx, env, failedRequestFilter, subjects, routeTurns), nil
+		return telemetry.Sweep(ctx, env, FailedRequestFilter, subjects, routeTurns), nil
 	})
 	return samples
 }

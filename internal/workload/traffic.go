@@ -10,7 +10,8 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
-const failedRequestFilter = "httpRequest.status>=500"
+// FailedRequestFilter selects the 5xx. App Engine keeps the status in the payload.
+const FailedRequestFilter = "(httpRequest.status>=500 OR protoPayload.status>=500)"
 
 // Traffic is a service's requests, and those of them that failed with a 5xx.
 type Traffic struct {
@@ -19,7 +20,7 @@ type Traffic struct {
 }
 
 // LogsRequests reports whether the service's platform records requests.
-func (s Service) LogsRequests() bool { return s.Scope.Source.RequestLog != "" }
+func (s Service) LogsRequests() bool { return len(s.Scope.Source.RequestLogs) > 0 }
 
 // Requests counts all of a service's requests.
 func (s Service) Requests(ctx context.Context, env *probes.Env) (telemetry.Counts, error) {
@@ -61,10 +62,12 @@ func (inv Inventory) Traffic(ctx context.Context, env *probes.Env, service Servi
 
 func requestLogKept(readRouting func() (*telemetry.Routing, error), service Service) error {
 	routing, err := readRouting()
-	if err != nil {
-		return err
+	for _, log := range service.Scope.Source.RequestLogs {
+		if err == nil {
+			err = routing.KeepsSome(telemetry.ErrorsIn(service.Scope, log))
+		}
 	}
-	return routing.KeepsSome(telemetry.ErrorsIn(service.Scope, service.Scope.Source.RequestLog))
+	return err
 }
 
 func isFailedRequest(entry telemetry.Entry) bool {
@@ -80,7 +83,7 @@ func (inv Inventory) sweepFailures(ctx context.Context, env *probes.Env) map[str
 				continue
 			}
 			subject := service.Scope.Subject(service.ID)
-			subject.Group = telemetry.And(subject.Group, telemetry.LogFilter(env.Manifest.Project, service.Scope.Source.RequestLog))
+			subject.Group = telemetry.And(subject.Group, service.Scope.Source.RequestFilter(env.Manifest.Project))
 			subject.Owns = func(entry telemetry.Entry) bool {
 				return isFailedRequest(entry) && service.Scope.Covers(entry.ResourceType, entry.Labels)
 			}
@@ -90,7 +93,7 @@ func (inv Inventory) sweepFailures(ctx context.Context, env *probes.Env) map[str
 			}
 			subjects = append(subjects, subject)
 		}
-		return telemetry.Sweep(ctx, env, failedRequestFilter, subjects, failureTurns), nil
+		return telemetry.Sweep(ctx, env, FailedRequestFilter, subjects, failureTurns), nil
 	})
 	return samples
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"cloud.google.com/go/run/apiv2/runpb"
 
@@ -20,7 +21,7 @@ import (
 var source = &telemetry.Source{
 	ResourceType:  "cloud_run_revision",
 	Labels:        []string{"location", "service_name"},
-	RequestLog:    "run.googleapis.com/requests",
+	RequestLogs:   []string{"run.googleapis.com/requests"},
 	RequestMetric: "run.googleapis.com/request_count",
 	StatusLabel:   "response_code_class",
 }
@@ -31,6 +32,8 @@ type platform struct{}
 func New() platforms.Platform { return platform{} }
 
 func (platform) Name() string { return manifest.CloudRun }
+
+func (platform) NamesSecrets() bool { return true }
 
 func (platform) Permissions(check string) []string {
 	permissions := []string{"run.services.list"}
@@ -61,20 +64,7 @@ func (platform) Observable(ctx context.Context, env *probes.Env, service manifes
 }
 
 func (p platform) Usage(ctx context.Context, env *probes.Env, service manifest.Service, _ *probes.Assessment) (platforms.Usage, error) {
-	window := env.Manifest.Window()
-	metric := telemetry.Metric{Source: source, Type: "run.googleapis.com/container/billable_instance_time"}
-	all, err := metric.Read(ctx, env, p.Scope(service), 2*window, window)
-	var usage platforms.Usage
-	for _, series := range all {
-		for _, point := range series.Points {
-			if hours := point.Value / 3600; point.End.After(env.WindowStart()) {
-				usage.Hours += hours
-			} else {
-				usage.PreviousHours += hours
-			}
-		}
-	}
-	return usage, err
+	return platforms.ReadUsage(ctx, env, p.Scope(service), "run.googleapis.com/container/billable_instance_time", time.Second)
 }
 
 // find returns ErrAbsent only after a whole list.

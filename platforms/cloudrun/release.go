@@ -17,10 +17,29 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
-// Deployed reads the serving revisions. The service's template would not do: it
+func (platform) Deployed(ctx context.Context, env *probes.Env, declared manifest.Service) (releases []platforms.Release, err error) {
+	service, _ := find(ctx, env, declared) // the next read repeats its error
+	revisions, err := servingRevisions(ctx, env, declared)
+	for _, revision := range revisions {
+		releases = append(releases, releaseOf(service, revision))
+	}
+	return releases, err
+}
+
+func (platform) RunsAs(ctx context.Context, env *probes.Env, declared manifest.Service) ([]platforms.Account, error) {
+	revisions, failure := servingRevisions(ctx, env, declared)
+	var addresses []string
+	for _, revision := range revisions {
+		addresses = append(addresses, revision.GetServiceAccount())
+	}
+	accounts, err := platforms.ServiceAccounts(ctx, env, addresses)
+	return accounts, cmp.Or(failure, err)
+}
+
+// servingRevisions reads what gets traffic. The service's template would not do: it
 // describes the newest revision, which after a rollback is not the one that serves.
-func (platform) Deployed(ctx context.Context, env *probes.Env, declared manifest.Service) ([]platforms.Release, error) {
-	return probes.Once(env, "run/"+declared.ID, func() (releases []platforms.Release, failure error) {
+func servingRevisions(ctx context.Context, env *probes.Env, declared manifest.Service) ([]*runpb.Revision, error) {
+	return probes.Once(env, "run/"+declared.ID, func() (revisions []*runpb.Revision, failure error) {
 		service, err := find(ctx, env, declared)
 		if err != nil {
 			return nil, err
@@ -39,9 +58,9 @@ func (platform) Deployed(ctx context.Context, env *probes.Env, declared manifest
 				failure = err
 				continue
 			}
-			releases = append(releases, releaseOf(service, revision))
+			revisions = append(revisions, revision)
 		}
-		return releases, failure
+		return revisions, failure
 	})
 }
 
@@ -56,7 +75,6 @@ func releaseOf(service *runpb.Service, revision *runpb.Revision) platforms.Relea
 		Image:   mainImage(revision.GetContainers()),
 		Created: gcp.ProtoTime(revision.GetCreateTime()),
 		Commit:  platforms.CommitIn(revision.GetLabels()),
-		Account: cmp.Or(revision.GetServiceAccount(), platforms.DefaultComputeAccount),
 		Secrets: secretsOf(revision),
 	}
 	if release.Name == short(service.GetLatestCreatedRevision()) {

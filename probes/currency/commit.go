@@ -53,7 +53,7 @@ func commitsOf(ctx context.Context, env *probes.Env, branch *branch, release pla
 			return nil, "", need.New(fmt.Sprintf("%s names commit %.12s, which this clone does not have", release.Name, unknown), "git fetch; the checkup never does")
 		}
 	}
-	return nil, "", cmp.Or(registryErr, need.New(release.Name+" records no commit", "deploy with the label commit-sha, or tag the image with the commit's SHA"))
+	return nil, "", cmp.Or(registryErr, need.New(release.Name+" records no commit", "deploy with the label commit-sha, or put the commit's SHA in the image's tag or an App Engine version's name"))
 }
 
 // shasIn finds what may be commits in words such as "main-1a2b3c4".

@@ -13,8 +13,6 @@ import (
 	resources "google.golang.org/api/cloudresourcemanager/v3"
 
 	"github.com/cloud-checkup/cloud-checkup/identity"
-	"github.com/cloud-checkup/cloud-checkup/internal/gcp"
-	"github.com/cloud-checkup/cloud-checkup/internal/need"
 	"github.com/cloud-checkup/cloud-checkup/internal/transport"
 	"github.com/cloud-checkup/cloud-checkup/internal/workload"
 	"github.com/cloud-checkup/cloud-checkup/platforms"
@@ -41,7 +39,7 @@ func Check(inventory workload.Inventory) probes.Check {
 
 func assess(ctx context.Context, env *probes.Env, service workload.Service, a *probes.Assessment) {
 	waitPolicy := probes.Start(func() (*resources.Policy, error) { return readPolicy(ctx, env) })
-	waitAccounts := probes.Start(func() ([]string, error) { return runtimeAccounts(ctx, env, service) })
+	waitAccounts := probes.Start(func() ([]platforms.Account, error) { return service.On.RunsAs(ctx, env, service.Service) })
 
 	switch exposure, err := service.On.Exposure(ctx, env, service.Service); {
 	case errors.Is(err, platforms.ErrNotApplicable) && service.Public == nil:
@@ -72,31 +70,6 @@ func readPolicy(ctx context.Context, env *probes.Env) (*resources.Policy, error)
 	})
 }
 
-func runtimeAccounts(ctx context.Context, env *probes.Env, service workload.Service) (accounts []string, failure error) {
-	releases, failure := service.On.Deployed(ctx, env, service.Service)
-	for _, release := range releases {
-		account := release.Account
-		switch account {
-		case "":
-			failure = errUnknownAccount
-			continue
-		case platforms.DefaultComputeAccount:
-			number, err := gcp.ProjectNumber(ctx, env)
-			if err != nil {
-				failure = err
-				continue
-			}
-			account = number + "-compute@developer.gserviceaccount.com"
-		}
-		if !slices.Contains(accounts, account) {
-			accounts = append(accounts, account)
-		}
-	}
-	return accounts, failure
-}
-
-var errUnknownAccount = need.New("the platform does not say which account the service runs as", "list the row under skip")
-
 func judgeExposure(wanted *bool, exposure platforms.Exposure, a *probes.Assessment) {
 	word := map[bool]string{true: "public", false: "private"}
 	a.Fact("public", strconv.FormatBool(exposure.Public))
@@ -113,22 +86,22 @@ func judgeExposure(wanted *bool, exposure platforms.Exposure, a *probes.Assessme
 	}
 }
 
-func judgeAccount(project, account string, policy *resources.Policy, a *probes.Assessment) {
-	member := account
-	if !strings.Contains(account, "://") { // a workload identity is a member as it stands
-		member = "serviceAccount:" + account
-	}
+func judgeAccount(project string, account platforms.Account, policy *resources.Policy, a *probes.Assessment) {
 	var held []string
 	for _, code := range []probes.Code{owner, editor} {
 		role := "roles/" + code.Name
-		if slices.ContainsFunc(policy.Bindings, func(binding *resources.Binding) bool {
-			name, _, _ := strings.Cut(binding.Role, "_withcond_")
-			return name == role && slices.ContainsFunc(binding.Members, func(other string) bool { return strings.EqualFold(other, member) })
-		}) {
+		if i := slices.IndexFunc(account.Members, func(member string) bool { return grants(policy, role, member) }); i >= 0 {
 			held = append(held, role)
-			a.Flag(code.Of(fmt.Sprintf("it runs as %s, which has %s", account, role),
-				fmt.Sprintf("grant it the narrow roles that it needs, then: gcloud projects remove-iam-policy-binding %s --member %s --role %s", project, member, role)))
+			a.Flag(code.Of(fmt.Sprintf("it runs as %s, which has %s", account.Name, role),
+				fmt.Sprintf("grant it the narrow roles that it needs, then: gcloud projects remove-iam-policy-binding %s --member %s --role %s", project, account.Members[i], role)))
 		}
 	}
-	a.Saw("runs as %s, with %s on the project", account, cmp.Or(strings.Join(held, " and "), "neither owner nor editor"))
+	a.Saw("runs as %s, with %s on the project", account.Name, cmp.Or(strings.Join(held, " and "), "neither owner nor editor"))
+}
+
+func grants(policy *resources.Policy, role, member string) bool {
+	return slices.ContainsFunc(policy.Bindings, func(binding *resources.Binding) bool {
+		name, _, _ := strings.Cut(binding.Role, "_withcond_")
+		return name == role && slices.ContainsFunc(binding.Members, func(other string) bool { return strings.EqualFold(other, member) })
+	})
 }
