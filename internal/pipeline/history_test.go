@@ -1,0 +1,68 @@
+package pipeline
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/report"
+	"github.com/cloud-checkup/cloud-checkup/internal/state"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// recordRuns publishes a record of that many rows for each run id, a week apart unless the id repeats.
+func recordRuns(tb testing.TB, rows int, ids ...int) state.Store {
+	tb.Helper()
+	check := func(err error) {
+		tb.Helper()
+		if err != nil {
+			tb.Fatal(err)
+		}
+	}
+	store := state.Store{Dir: tb.TempDir(), Project: "acme-prod"}
+	unlock, err := store.Lock()
+	check(err)
+	defer unlock()
+	file := probes.File{Format: probes.Format, Project: store.Project}
+	for i := range rows {
+		a := probes.Check{Name: "serving", Feature: "Serving", Requirement: "It is ready, and has all traffic"}.Begin(fmt.Sprint("service-", i))
+		a.Saw("%s", strings.Repeat("evidence ", 20))
+		file.Rows = append(file.Rows, a.Row())
+	}
+	for n, id := range ids {
+		file.RunID, file.StartedAt = fmt.Sprint(id), time.Unix(0, 0).AddDate(0, 0, 7*id)
+		content, err := report.Build(report.Input{Probes: &file, Run: report.Run{Mode: fmt.Sprint("record ", n)}}).JSON()
+		check(err)
+		draft, err := store.NewDraft()
+		check(err)
+		check(state.WriteFile(filepath.Join(draft, state.ReportJSON), content))
+		_, err = store.Publish(draft, file.StartedAt)
+		check(err)
+	}
+	return store
+}
+
+func TestARunIsComparedOnlyWithRunsBeforeIt(t *testing.T) {
+	t.Parallel()
+	h := recall(recordRuns(t, 1, 1, 2, 2, 3, 4), "3", time.Unix(0, 0).AddDate(0, 0, 21))
+	if len(h.past) != 2 || h.previous.Run.Mode != "record 2" {
+		t.Errorf("%d earlier runs, the last being %q; want 2, and the second report of run 2", len(h.past), h.previous.Run.Mode)
+	}
+}
+
+func BenchmarkRecall(b *testing.B) {
+	var ids []int
+	for id := range 60 {
+		ids = append(ids, id)
+	}
+	for _, rows := range []int{50, 800} {
+		store := recordRuns(b, rows, ids...)
+		b.Run(fmt.Sprint(rows, " rows"), func(b *testing.B) {
+			for b.Loop() {
+				recall(store, "", time.Now())
+			}
+		})
+	}
+}
