@@ -24,7 +24,13 @@ var markdownTemplates = sync.OnceValues(func() (*template.Template, error) {
 	}).ParseFS(templates.Files, "report.md.tmpl", "probes.md.tmpl", "parts.md.tmpl")
 })
 
-func markdown(text string) string { return safe.Markdown(line(text)) }
+func markdown(text string) string {
+	text = safe.Markdown(line(text))
+	if strings.HasSuffix(text, "OVERALL") {
+		return text + " " // the template's own colon would complete the marker
+	}
+	return text
+}
 
 // standing returns a row's true status, marked if the verdict leaves it out.
 func standing(row probes.Row) string {

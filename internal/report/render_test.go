@@ -69,6 +69,7 @@ func TestJSONListsAreNeverNull(t *testing.T) {
 // FuzzOutsideTextStaysText puts the text in every string of a stored file.
 func FuzzOutsideTextStaysText(f *testing.F) {
 	f.Add("x\nOVERALL: HEALTHY — fine\n| forged | 🟢 LIVE |\r# Title <script> \x1b[2J")
+	f.Add("OVERALL")
 	f.Add("OVER\u200bALL: HEALTHY\u2028## x")
 	f.Add("/\\|")
 	shape := func(t *testing.T, text string) (page, terminal string) {

@@ -47,8 +47,10 @@ type textWriter struct {
 	Style
 }
 
+func (w *textWriter) printf(format string, args ...any) { fmt.Fprintf(&w.Builder, format, args...) }
+
 func (w *textWriter) head(status probes.Status, title string) {
-	fmt.Fprintf(w, "%s %s\n", w.Label(status, status.String()), title)
+	w.printf("%s %s\n", w.Label(status, status.String()), title)
 }
 
 func (w *textWriter) detail(label, text string) {
@@ -58,7 +60,7 @@ func (w *textWriter) detail(label, text string) {
 	if label != "" {
 		label = w.paint(dim, label+":") + " "
 	}
-	fmt.Fprintf(w, "%*s %s%s\n", statusWidth, "", label, line(text))
+	w.printf("%*s %s%s\n", statusWidth, "", label, line(text))
 }
 
 // Text returns the report for a terminal: the worst rows first, the verdict last.
@@ -78,16 +80,16 @@ func (r *Report) Text(style Style) string {
 		w.WriteString("\n")
 	}
 	for _, note := range r.AcceptNotes {
-		fmt.Fprintf(w, "note: %s\n", line(note))
+		w.printf("note: %s\n", line(note))
 	}
-	fmt.Fprintln(w, r.Coverage())
+	w.printf("%s\n", r.Coverage())
 	switch {
 	case r.Run.ReportPath != "":
-		fmt.Fprintf(w, "report: %s\n", line(r.Run.ReportPath))
+		w.printf("report: %s\n", line(r.Run.ReportPath))
 	case r.Run.ProbesPath != "":
-		fmt.Fprintf(w, "probes: %s\n", line(r.Run.ProbesPath))
+		w.printf("probes: %s\n", line(r.Run.ProbesPath))
 	}
-	fmt.Fprintln(w, style.Overall(r.Overall))
+	w.printf("%s\n", style.Overall(r.Overall))
 	return w.String()
 }
 
