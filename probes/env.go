@@ -53,7 +53,7 @@ type onceKey[T any] struct{ name string }
 // name wait for the first and share its result, which none may change.
 func Once[T any](env *Env, name string, read func() (T, error)) (T, error) {
 	kept, _ := env.shared.LoadOrStore(onceKey[T]{name}, sync.OnceValues(read))
-	return kept.(func() (T, error))() //nolint:forcetypeassert // The key carries T.
+	return kept.(func() (T, error))() // the key carries T
 }
 
 // Start begins a read and returns the function that waits for it, so that a row

@@ -176,7 +176,7 @@ func backoff(first time.Duration, retries int, asked time.Duration) time.Duratio
 	for range retries {
 		wait *= 3
 	}
-	return max(wait+rand.N(wait/4+1), min(asked, maxRetryAfter)) //nolint:gosec // Jitter is no secret.
+	return max(wait+rand.N(wait/4+1), min(asked, maxRetryAfter))
 }
 
 // pause waits, and reports whether ctx lasted.

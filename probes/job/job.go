@@ -100,7 +100,7 @@ func judge(f facts, now time.Time, a *probes.Assessment) {
 func judgeExecution(e execution, describe string, a *probes.Assessment) {
 	outcome := strings.ToLower(strings.TrimPrefix(e.outcome.String(), "EXECUTION_"))
 	a.Saw("execution %s %s at %s", e.name, outcome, phrase.Time(e.ended))
-	switch e.outcome { //nolint:exhaustive // Any other outcome is not known to be good.
+	switch e.outcome {
 	case runpb.ExecutionReference_EXECUTION_SUCCEEDED:
 	case runpb.ExecutionReference_EXECUTION_FAILED:
 		a.Flag(failed.Of("execution "+e.name+" failed", describe).Began(e.ended))

@@ -30,7 +30,7 @@ type execution struct {
 func newestFinished(ctx context.Context, env *probes.Env, ref gcp.RunJobRef, job *runpb.Job) (*execution, error) {
 	latest := job.GetLatestCreatedExecution()
 	if latest == nil {
-		return nil, nil //nolint:nilnil // None has finished.
+		return nil, nil
 	}
 	ended := []runpb.ExecutionReference_CompletionStatus{
 		runpb.ExecutionReference_EXECUTION_SUCCEEDED, runpb.ExecutionReference_EXECUTION_FAILED, runpb.ExecutionReference_EXECUTION_CANCELLED,

@@ -67,7 +67,7 @@ func judgeLastAttempt(env *probes.Env, ref jobRef, job *api.Job, a *probes.Asses
 	case status == neverRan && env.Now.Sub(attempted) < time.Hour:
 		a.Unread("its first attempt is under way", "run again when it has finished")
 	default:
-		summary := fmt.Sprintf("the last attempt failed with code %d (%s)", status, code.Code(status)) //nolint:gosec // Status codes are small.
+		summary := fmt.Sprintf("the last attempt failed with code %d (%s)", status, code.Code(status))
 		action := command(env, ref, "describe")
 		if audience := oddAudience(job); audience != "" && (status == int64(code.Code_UNAUTHENTICATED) || status == int64(code.Code_PERMISSION_DENIED)) {
 			summary += "; its OIDC audience is " + audience + ", where Cloud Run expects the service's bare URL"
