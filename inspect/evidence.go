@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,21 +41,24 @@ func (l Locker) Keep(evidence Evidence) (string, error) {
 	}
 }
 
-// create writes the file whole, and fails if its id is taken: unlike a rename, a
-// link replaces nothing.
+// create fails if the id is taken. It claims the name, then fills it whole.
 func (l Locker) create(evidence Evidence) error {
-	draft, err := os.CreateTemp(string(l), ".draft-*")
+	var content bytes.Buffer
+	encoder := json.NewEncoder(&content)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(evidence); err != nil {
+		return err
+	}
+	path := l.path(evidence.ID)
+	claim, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(draft.Name()) }()
-	encoder := json.NewEncoder(draft)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := errors.Join(encoder.Encode(evidence), draft.Close()); err != nil {
+	if err := errors.Join(claim.Close(), os.WriteFile(path+".draft", content.Bytes(), 0o600)); err != nil {
 		return err
 	}
-	return os.Link(draft.Name(), l.path(evidence.ID))
+	return os.Rename(path+".draft", path)
 }
 
 // Count returns how many results the locker holds.
