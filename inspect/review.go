@@ -92,6 +92,19 @@ func (r *review) apply(answer Answer) {
 			r.hold(name, claim.Summary, claim.Citations)
 		}
 	}
+	r.mirror()
+}
+
+// mirror passes a row's worse status on to the extra rows that are the same_as it.
+func (r *review) mirror() {
+	for range r.manifest.ExtraRows { // once for each link that a chain can have
+		for _, extra := range r.manifest.ExtraRows {
+			row, original := r.rows[probes.RowID("extra", extra.Slug)], r.rows[extra.SameAs]
+			if row != nil && original != nil && original.Status.Rank() > row.Status.Rank() {
+				regrade(row, original.Status, fmt.Sprintf("%s%s is %s", modelMark, original.ID, original.Status), false)
+			}
+		}
+	}
 }
 
 func keyword(word string) string { return strings.ToUpper(strings.TrimSpace(word)) }
@@ -146,27 +159,6 @@ func (r *review) grade(claim RowClaim) error {
 	return nil
 }
 
-const seeCitations = "read the inspector's citations in the report"
-
-func regrade(row *probes.Row, status probes.Status, note string, open bool) {
-	if open {
-		row.Status, row.Evidence, row.Findings = probes.Live, note, []probes.Finding{}
-	} else {
-		row.Evidence += "; " + note
-	}
-	row.Needed = ""
-	switch status {
-	case probes.Live:
-	case probes.Inconclusive:
-		row.Needed = "a look by a person, or a read that the inspector lacks"
-		flag(row, probes.Finding{ID: row.ID + "/" + unreadCode, Severity: probes.Med, Status: status, Summary: note, Action: row.Needed})
-	case probes.Warning:
-		flag(row, probes.Finding{ID: row.ID + "/" + findingCode, Severity: probes.Med, Status: status, Summary: note, Action: seeCitations})
-	case probes.Red:
-		flag(row, probes.Finding{ID: row.ID + "/" + findingCode, Severity: probes.High, Status: status, Summary: note, Action: seeCitations})
-	}
-}
-
 func (r *review) addFinding(claim FindingClaim) error {
 	row, ok := r.rows[claim.Row]
 	severity := probes.Severity(keyword(claim.Severity))
@@ -195,34 +187,6 @@ func (r *review) addFinding(claim FindingClaim) error {
 	}
 	flag(row, finding)
 	return nil
-}
-
-// flag adds a finding to a row, or joins it to the one that has its id.
-func flag(row *probes.Row, finding probes.Finding) {
-	row.Status = row.Status.Worse(finding.Status)
-	i := slices.IndexFunc(row.Findings, func(other probes.Finding) bool { return other.ID == finding.ID })
-	if i < 0 {
-		row.Findings = append(row.Findings, finding)
-		return
-	}
-	joined := &row.Findings[i]
-	joined.Status = joined.Status.Worse(finding.Status)
-	if finding.Severity.Rank() > joined.Severity.Rank() {
-		joined.Severity = finding.Severity
-	}
-	joined.Summary = joinText(joined.Summary, finding.Summary)
-	joined.Action = joinText(joined.Action, finding.Action)
-}
-
-func joinText(first, second string) string {
-	switch {
-	case first == seeCitations:
-		return second
-	case second == seeCitations, second == first:
-		return first
-	default:
-		return safe.Line(first+"; "+strings.TrimPrefix(second, modelMark), maxSummary)
-	}
 }
 
 func (r *review) hold(name, text string, citations []Citation) {

@@ -297,3 +297,13 @@ func FuzzAnswer(f *testing.F) {
 		}
 	})
 }
+
+func TestAMirrorFollowsARowThatWasMadeWorse(t *testing.T) {
+	m, rows, locker := fixture(t)
+	m.ExtraRows = append(m.ExtraRows, manifest.ExtraRow{Slug: "far", SameAs: "extra:near"}, manifest.ExtraRow{Slug: "near", SameAs: "serving:web"})
+	rows = append(rows, probes.Row{ID: "extra:far", Status: probes.Live}, probes.Row{ID: "extra:near", Status: probes.Live})
+	result := Review(m, rows, Submission{Answer: grade("serving:web", "RED", "e1", "answered 429"), Locker: locker})
+	if row := rowOf(result, "extra:far"); row.Standing() != probes.Red {
+		t.Errorf("the mirror is %+v", row)
+	}
+}

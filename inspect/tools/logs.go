@@ -18,6 +18,7 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
 	"github.com/cloud-checkup/cloud-checkup/internal/telemetry"
 	"github.com/cloud-checkup/cloud-checkup/internal/tool"
+	"github.com/cloud-checkup/cloud-checkup/internal/workload"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
@@ -29,18 +30,22 @@ const (
 )
 
 type logSearch struct {
-	Filter string `json:"filter" jsonschema:"in the Cloud Logging query language, such as: resource.labels.service_name=\"api\" AND severity>=ERROR"`
-	Limit  int    `json:"limit,omitempty" jsonschema:"the most entries to show; default 30, at most 200"`
+	Service string `json:"service,omitempty" jsonschema:"one service, as in a row's id after the colon; default: the whole project"`
+	Filter  string `json:"filter,omitempty" jsonschema:"in the Cloud Logging query language, such as: severity>=ERROR AND \"timeout\""`
+	Limit   int    `json:"limit,omitempty" jsonschema:"the most entries to show; default 30, at most 200"`
 }
 
 // Logs searches the project's logs within the review window.
-func Logs() tool.Tool {
+func Logs(inventory workload.Inventory) tool.Tool {
 	return tool.New("search_logs", "The newest log entries of the review window that match a filter; narrow the time with timestamp terms. "+
 		"A misspelt name or field matches nothing and is no error, so before you rely on an empty result, see that a wider search finds the same source's entries. "+
-		"Plain stdout and stderr lines often have no severity.", searchLogs)
+		"Plain stdout and stderr lines often have no severity.",
+		func(ctx context.Context, env *probes.Env, in logSearch) (string, error) {
+			return searchLogs(ctx, env, inventory, in)
+		})
 }
 
-func searchLogs(ctx context.Context, env *probes.Env, in logSearch) (string, error) {
+func searchLogs(ctx context.Context, env *probes.Env, inventory workload.Inventory, in logSearch) (string, error) {
 	// A filter that parses cannot close the brackets that join it to the window.
 	expr, err := logfilter.Parse(in.Filter)
 	if err != nil {
@@ -50,9 +55,16 @@ func searchLogs(ctx context.Context, env *probes.Env, in logSearch) (string, err
 	if strings.TrimSpace(in.Filter) != "" {
 		query.Filter = telemetry.Enclose(in.Filter)
 	}
+	scope, err := scopeOf(ctx, env, inventory, in.Service)
+	if err != nil {
+		return "", err
+	}
+	if in.Service != "" {
+		query.Filter = telemetry.And(scope.Filter(), query.Filter)
+	}
 	entries, doubt := collectEntries(ctx, env, query)
 	if doubt == nil {
-		doubt = mayBeDropped(ctx, env, expr)
+		doubt = mayBeDropped(ctx, env, expr, scope)
 	}
 	if len(entries) == 0 && doubt != nil {
 		return "", doubt // which is not the same as finding nothing
@@ -75,6 +87,19 @@ func searchLogs(ctx context.Context, env *probes.Env, in logSearch) (string, err
 	return text.String(), nil
 }
 
+// scopeOf returns where the named service logs, or with no name, any resource.
+func scopeOf(ctx context.Context, env *probes.Env, inventory workload.Inventory, id string) (telemetry.Scope, error) {
+	if id == "" {
+		return telemetry.Scope{}, nil
+	}
+	services, unread := inventory.Services(ctx, env)
+	service, err := pick(services, func(s workload.Service) string { return s.ID }, id, "service")
+	if err != nil {
+		return telemetry.Scope{}, cmp.Or(unread, err)
+	}
+	return service.Scope, nil
+}
+
 // collectEntries gathers up to a page's size of entries. Its error is nil only if they are all.
 func collectEntries(ctx context.Context, env *probes.Env, query telemetry.Query) ([]telemetry.Entry, error) {
 	var all []telemetry.Entry
@@ -92,13 +117,12 @@ func collectEntries(ctx context.Context, env *probes.Env, query telemetry.Query)
 }
 
 // mayBeDropped returns nil if all that expr can match is stored where it was searched.
-func mayBeDropped(ctx context.Context, env *probes.Env, expr logfilter.Expr) error {
+func mayBeDropped(ctx context.Context, env *probes.Env, expr logfilter.Expr, scope telemetry.Scope) error {
 	routing, err := telemetry.ReadRouting(ctx, env)
 	if err != nil {
 		return err
 	}
-	anyResource := []telemetry.Scope{{}}
-	return routing.Keeps(telemetry.Matching(env.Manifest.Project, expr, anyResource)[0])
+	return routing.Keeps(telemetry.Matching(env.Manifest.Project, expr, []telemetry.Scope{scope})[0])
 }
 
 // describeEntry indents all that a stranger wrote, so that it cannot pass for
@@ -116,7 +140,7 @@ func describeEntry(entry telemetry.Entry) string {
 	if entry.Ours() {
 		head = append(head, "(a request of the checkup itself)")
 	}
-	if entry.Message == entry.JSON {
+	if entry.Message == entry.JSON || entry.Message == fmt.Sprintf("%d %s", entry.Status, entry.Path) {
 		entry.Message = ""
 	}
 	lines := []string{strings.Join(head, " "), entry.Message, compact(entry.JSON)}

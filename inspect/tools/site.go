@@ -81,7 +81,7 @@ func describeResponse(response web.Response) (string, error) {
 		value := strings.Join(response.Header[name], ", ")
 		switch name {
 		case "Set-Cookie":
-			value = "(hidden)"
+			value = "[redacted]"
 		case "Location":
 			value = withoutQuery(value)
 		}

@@ -69,7 +69,9 @@ func TestSearchLogs(t *testing.T) {
 		expect(t, w, "search_logs", arguments{"filter": filter}, wanted...)
 	}
 	search("severity>=ERROR -- a comment", "service_name=api", "pool exhausted\n  The search finished", `"provider_status":429`, "4 entries matched")
-	search(`severity>=ERROR OR timestamp>="2001-01-01T00:00:00Z"`, "pool exhausted")
+	search(`severity>=ERROR AND (timestamp>="2001-01-01T00:00:00Z" OR severity>=ERROR)`, "4 entries matched")
+	expect(t, w, "search_logs", arguments{"service": "web", "filter": "severity>=ERROR"}, "no entry matched")
+	expect(t, w, "search_logs", arguments{"service": "wbe", "filter": "severity>=ERROR"}, "error: there is no such service")
 	search(`severity>=ERROR) OR (severity>=ERROR`, "error: the filter is not valid")
 	search(`"no such words"`, "no entry matched")
 	expect(t, w, "search_logs", arguments{"filter": "severity>=ERROR", "limit": 2}, "There may be more than these 2")
@@ -114,7 +116,7 @@ func TestOnlyDeclaredAddressesAreAsked(t *testing.T) {
 	w := checktest.New(t)
 	w.Services, w.Manifest = "[{name: api, health_path: /health}, web]", "edge_routes: [/login]"
 	w.Site.Pages["/login"] = sim.Reply{Location: "/start?state=" + hidden, Header: map[string]string{"Set-Cookie": "id=" + hidden}, Body: hidden}
-	expect(t, w, "check_site", arguments{"target": "/login"}, "HTTP 302", "location: /start", "set-cookie: (hidden)")
+	expect(t, w, "check_site", arguments{"target": "/login"}, "HTTP 302", "location: /start", "set-cookie: [redacted]")
 	expect(t, w, "check_site", arguments{"target": "api"}, "HTTP 200")
 	for _, target := range []string{"/admin/reindex", "/login/../reindex", "web", w.Site.URL + "/reindex"} {
 		expect(t, w, "check_site", arguments{"target": target}, "error: there is no such declared target; use one of /login, api")

@@ -14,7 +14,7 @@ import (
 func Tools(file *probes.File) []tool.Tool {
 	return slices.Concat(
 		[]tool.Tool{tools.Probes(file), tools.Manifest(), tools.PreviousReport()},
-		[]tool.Tool{tools.Logs(), tools.SchedulerJob(), tools.Site()},
+		[]tool.Tool{tools.Logs(Platforms()), tools.SchedulerJob(), tools.Site()},
 		tools.CloudRun(),
 		tools.Repo(),
 	)
