@@ -1,0 +1,160 @@
+package pipeline_test
+
+import (
+	"strings"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/sim"
+	"github.com/cloud-checkup/cloud-checkup/internal/web"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+func page(path string, reply sim.Reply, manifest string) func(*world) {
+	return func(w *world) { w.Site.Pages[path], w.Manifest = reply, manifest }
+}
+
+func certificateFor(left time.Duration) func(*sim.Project) {
+	return func(p *sim.Project) { p.Site.CertificateExpires = p.Now.Add(left) }
+}
+
+func header(name, value, manifest string) func(*world) {
+	return func(w *world) { w.Site.Header[name], w.Manifest = value, manifest }
+}
+
+const expectedOrigin = "cors_origin: https://shop.example.com"
+
+var edgeScenarios = []scenario{
+	{name: "the site gives 503", change: page("/", sim.Reply{Status: 503}, ""), want: grades{"edge:/": "RED down", "headers": "INCONCLUSIVE"}},
+	{name: "the site gives a plain 403", change: page("/", sim.Reply{Status: 403}, ""), want: grades{"edge:/": "RED down"}},
+	{
+		name:   "a CDN challenges the probe",
+		change: page("/", sim.Reply{Status: 403, Header: map[string]string{"cf-mitigated": "challenge"}}, ""),
+		want:   grades{"edge:/": "INCONCLUSIVE", "headers": "INCONCLUSIVE"},
+		says:   texts{"edge:/": {"CDN"}, "headers": {"CDN"}},
+	},
+	{
+		name:   "the site fails once",
+		change: func(w *world) { w.Cloud.Inject(sim.OnAPI(sim.Website), sim.Unavailable().Times(1)) },
+		want:   grades{"edge:/": "WARNING flaky"},
+	},
+	{
+		name:   "only the site is unreachable",
+		change: func(w *world) { w.Cloud.Inject(sim.OnAPI(sim.Website), sim.Disconnect()) },
+		want:   grades{"edge:/": "RED down"},
+	},
+	{
+		name: "the site is unreachable and the login has expired",
+		change: func(w *world) {
+			w.Cloud.Revoke(sim.Account)
+			w.Cloud.Inject(sim.OnAPI(sim.Website), sim.Disconnect())
+		},
+		want: grades{"edge:/": "RED down unread"},
+	},
+	{
+		name:   "this machine is offline",
+		change: func(w *world) { w.Cloud.Inject(func(sim.Request) bool { return true }, sim.Disconnect()) },
+		want:   grades{"edge:/": "INCONCLUSIVE", "identity": "INCONCLUSIVE"},
+		says:   texts{"edge:/": {"this machine is offline"}},
+	},
+	{
+		name: "a single-page app answers every path",
+		change: func(w *world) {
+			w.Site.Fallback, w.Manifest = sim.Reply{Body: "<html>home</html>"}, `edge_routes: [/, {path: /api/status, contains: '"ok":true'}]`
+		},
+		want: grades{"edge:/": "LIVE", "edge:/api/status": "RED content"},
+	},
+	{
+		name:   "the expected content is there",
+		change: page("/api/status", sim.Reply{Body: `{"ok":true}`}, `edge_routes: [{path: /api/status, contains: '"ok":true'}]`),
+		want:   grades{"edge:/api/status": "LIVE"},
+	},
+	{
+		name:   "the page is too large to search",
+		change: page("/", sim.Reply{Body: strings.Repeat("x", web.MaxBody) + "end"}, "edge_routes: [{path: /, contains: end}]"),
+		want:   grades{"edge:/": "INCONCLUSIVE"},
+	},
+	{name: "a route redirects within the site", change: page("/old", sim.Reply{Location: "/"}, "edge_routes: [/old]"), want: grades{"edge:/old": "LIVE"}},
+	{name: "a route redirects for ever", change: page("/", sim.Reply{Location: "/"}, ""), want: grades{"edge:/": "RED down"}},
+	{
+		name:   "a route is meant to redirect",
+		change: page("/account", sim.Reply{Location: "/login"}, "edge_routes: [{path: /account, status: 302}, /]"),
+		want:   grades{"edge:/account": "LIVE", "headers": "LIVE"},
+	},
+	{
+		name:   "a route that should redirect gives 200",
+		change: page("/account", sim.Reply{}, "edge_routes: [{path: /account, status: 302}]"),
+		want:   grades{"edge:/account": "RED down"},
+	},
+	{
+		name:   "a route redirects to another site",
+		change: func(w *world) { w.Site.Pages["/"] = sim.Reply{Location: w.Cloud.HeartbeatURL()} },
+		want:   grades{"edge:/": "WARNING redirect"},
+		then:   func(w *world, _ *probes.File) { wantRequests(w, 0, sim.OnAPI(sim.Heartbeat)) },
+	},
+	{name: "a route is slow", change: page("/", sim.Reply{Delay: 30 * time.Millisecond}, "edge_routes: [{path: /, max_ms: 10}]"), want: grades{"edge:/": "WARNING slow"}},
+	{
+		name: "the logs show 5xx for one route",
+		change: func(w *world) {
+			w.Site.Pages["/login"], w.Manifest = sim.Reply{}, "edge_routes: [/, /login]"
+			w.Service("web").AddRequests(sim.Requests{Count: 2, Age: day, Status: 500, URL: "/login?next=/"})
+			w.Service("web").AddRequests(sim.Requests{Count: 9, Age: day, Status: 500, URL: "/login/help"})
+		},
+		want: grades{"edge:/": "LIVE", "edge:/login": "WARNING 5xx"},
+		says: texts{"edge:/login": {"2 failed requests"}},
+	},
+	{
+		name: "a service that is not checked fails on the same path",
+		change: func(w *world) {
+			w.AddService("staging").AddRequests(sim.Requests{Count: 2, Age: day, Status: 500, URL: "https://staging.example.com/"})
+		},
+		want: grades{"edge:/": "LIVE"},
+		then: func(w *world, file *probes.File) {
+			if len(file.Notes) != 1 || !strings.Contains(file.Notes[0], "staging") {
+				w.T.Errorf("the unlisted service is not mentioned: %q", file.Notes)
+			}
+		},
+	},
+
+	{name: "the certificate has months left", prepare: certificateFor(60 * day), want: grades{"tls": "LIVE"}},
+	{name: "the certificate has 13 days left", prepare: certificateFor(13 * day), want: grades{"tls": "WARNING expiring", "edge:/": "LIVE"}},
+	{name: "the certificate has expired", prepare: certificateFor(-day), want: grades{"tls": "RED invalid", "edge:/": "RED down"}},
+	{
+		name:    "the certificate is not trusted",
+		prepare: certificateFor(60 * day),
+		change:  func(w *world) { delete(w.Vars, "SSL_CERT_FILE") },
+		want:    grades{"tls": "RED invalid"},
+	},
+
+	{
+		name: "headers are sent but do not enforce",
+		change: func(w *world) {
+			w.Site.Header = map[string]string{"Content-Security-Policy-Report-Only": "default-src 'self'", "Strict-Transport-Security": "max-age=0; preload", "X-Content-Type-Options": "sniff"}
+			w.Manifest = "security_header_expectations: {content-security-policy: required, strict-transport-security: required, x-content-type-options: required}"
+		},
+		want: grades{"headers": "WARNING content-security-policy strict-transport-security x-content-type-options"},
+	},
+	{
+		name: "report-only and absent headers are allowed",
+		change: func(w *world) {
+			w.Site.Header = map[string]string{"Content-Security-Policy-Report-Only": "default-src 'self'"}
+			w.Manifest = "security_header_expectations: {content-security-policy: report-only-ok, permissions-policy: optional}"
+		},
+		want: grades{"headers": "LIVE"},
+	},
+	{
+		name:   "a header that may be report-only is missing",
+		change: func(w *world) { w.Site.Header, w.Manifest = nil, "security_header_expectations: {content-security-policy: report-only-ok}" },
+		want:   grades{"headers": "WARNING content-security-policy"},
+	},
+	{name: "CORS admits the expected origin", change: header("Access-Control-Allow-Origin", "https://shop.example.com", expectedOrigin), want: grades{"headers": "LIVE"}},
+	{name: "CORS admits everyone", change: header("Access-Control-Allow-Origin", "*", expectedOrigin), want: grades{"headers": "WARNING cors"}},
+	{
+		name: "CORS reflects any origin",
+		change: func(w *world) {
+			header("Access-Control-Allow-Origin", "https://shop.example.com", expectedOrigin)(w)
+			w.Cloud.Inject(func(r sim.Request) bool { return strings.HasSuffix(r.Header.Get("Origin"), ".invalid") },
+				sim.Canned(sim.Reply{Header: map[string]string{"Access-Control-Allow-Origin": "https://cloud-checkup.invalid"}}))
+		},
+		want: grades{"headers": "WARNING cors"},
+	},
+}
