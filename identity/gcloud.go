@@ -13,7 +13,11 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/internal/transport"
 )
 
-const gcloudTimeout = 45 * time.Second
+const (
+	gcloudTimeout = 45 * time.Second
+	// An ID token lasts an hour at most, and a login that a fleet shares may outlive it.
+	idTokenReuse = 5 * time.Minute
+)
 
 // Schedulers start with a bare PATH.
 var gcloudInstallPaths = []string{
@@ -65,6 +69,7 @@ type gcloud struct {
 type minted struct {
 	token safe.Secret
 	err   error
+	at    time.Time
 }
 
 func newGcloud(account string, vars host.Vars) *gcloud {
@@ -84,10 +89,12 @@ func (g *gcloud) idToken(ctx context.Context, audience string) (safe.Secret, err
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	result, ok := g.idTokens[audience]
-	if !ok {
+	result := g.idTokens[audience]
+	if time.Since(result.at) > idTokenReuse {
 		result.token, result.err = g.print(ctx, "print-identity-token", flags...)
-		g.idTokens[audience] = result
+		if result.at = time.Now(); ctx.Err() == nil {
+			g.idTokens[audience] = result
+		}
 	}
 	return result.token, result.err
 }

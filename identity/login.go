@@ -87,7 +87,9 @@ func (t tokens) Token(ctx context.Context) (safe.Secret, error) {
 	t.minting.Lock()
 	defer t.minting.Unlock()
 	if t.failure == nil && (t.token.Empty() || time.Now().After(t.expires)) {
-		t.mint(ctx)
+		if err := t.mint(ctx); err != nil {
+			return safe.Secret{}, err
+		}
 	}
 	return t.token, t.failure
 }
@@ -96,17 +98,22 @@ func (t tokens) Renew(ctx context.Context, rejected safe.Secret) (safe.Secret, e
 	t.minting.Lock()
 	defer t.minting.Unlock()
 	if t.failure == nil && t.token.Reveal() == rejected.Reveal() && time.Since(t.renewedAt) > renewalInterval {
+		if err := t.mint(ctx); err != nil {
+			return safe.Secret{}, err
+		}
 		t.renewedAt = time.Now()
-		t.mint(ctx)
 	}
 	return t.token, t.failure
 }
 
-func (l *Login) mint(ctx context.Context) {
+func (l *Login) mint(ctx context.Context) error {
 	var holder claims
 	token, err := l.minter.accessToken(ctx)
 	if err == nil {
 		holder, err = l.tokenInfo.ask(ctx, token)
+	}
+	if err != nil && ctx.Err() != nil {
+		return err // this caller ran out of time, which says nothing to those who share the login
 	}
 	if err == nil {
 		err = l.match(holder.email)
@@ -118,6 +125,7 @@ func (l *Login) mint(ctx context.Context) {
 	l.recording.Lock()
 	defer l.recording.Unlock()
 	l.owner, l.verified = holder.email, err == nil
+	return err
 }
 
 func (l *Login) match(email string) error {
