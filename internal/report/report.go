@@ -82,11 +82,12 @@ type Past struct {
 	StartedAt time.Time
 	Verdict   probes.Verdict
 	Statuses  map[string]probes.Status // by row id
+	Fixed     []probes.Finding
 }
 
 // AsPast reduces the report to what later ones show of it.
 func (r *Report) AsPast() Past {
-	past := Past{StartedAt: r.StartedAt, Verdict: r.Overall.Verdict, Statuses: make(map[string]probes.Status, len(r.Rows))}
+	past := Past{StartedAt: r.StartedAt, Verdict: r.Overall.Verdict, Fixed: r.Fixed, Statuses: make(map[string]probes.Status, len(r.Rows))}
 	for _, row := range r.Rows {
 		past.Statuses[row.ID] = row.Status
 	}
@@ -112,7 +113,7 @@ func Build(in Input) *Report {
 	r.Run.Warnings = cleanAll(r.Run.Warnings)
 	r.compare(in.Previous)
 	r.accept(in.Accept, in.Today)
-	news := slices.DeleteFunc([]string{r.age(in.Today), r.news(), undelivered(in.Undelivered)}, func(part string) bool { return part == "" })
+	news := slices.DeleteFunc([]string{r.age(in.Today), r.news(), Undelivered(in.Undelivered)}, func(part string) bool { return part == "" })
 	r.Overall = r.Conclude(strings.Join(news, "; "))
 	return r
 }
@@ -130,8 +131,8 @@ func (r *Report) age(now time.Time) string {
 	return ""
 }
 
-// undelivered names the worst verdict that nobody got.
-func undelivered(runs []Past) string {
+// Undelivered names the worst verdict that nobody got.
+func Undelivered(runs []Past) string {
 	if len(runs) == 0 {
 		return ""
 	}

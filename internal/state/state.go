@@ -38,10 +38,15 @@ func Dir(vars host.Vars) (string, error) {
 type Store struct {
 	Dir     string // the state folder, which projects share
 	Project string
+	Fleet   bool // Project names a selection of projects, whose records are digests
 }
 
 func (s Store) path(parts ...string) string {
-	return filepath.Join(s.Dir, "projects", s.Project, filepath.Join(parts...))
+	kind := "projects"
+	if s.Fleet {
+		kind = "fleets"
+	}
+	return filepath.Join(s.Dir, kind, s.Project, filepath.Join(parts...))
 }
 
 // ProbesPath returns where the Markdown probes file of a day belongs.
