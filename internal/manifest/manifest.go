@@ -181,3 +181,15 @@ type Schedule struct {
 	Minute       int
 	TimezoneNote string
 }
+
+// SecretVars names the variables that hold the project's credentials.
+func (m *Manifest) SecretVars() []string {
+	names := []string{m.Slack.WebhookEnv, m.HeartbeatEnv}
+	for _, store := range m.DataStores {
+		names = append(names, store.ConnectionEnv)
+		if store.Atlas != nil {
+			names = append(names, store.Atlas.ClientSecretEnv)
+		}
+	}
+	return names
+}

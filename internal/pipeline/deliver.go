@@ -24,14 +24,7 @@ func sinkOf(m *manifest.Manifest, vars host.Vars) notify.Sink {
 // guardSecrets makes the values of the manifest's secret variables known before
 // anything is read, so that they are scrubbed wherever they turn up.
 func guardSecrets(m *manifest.Manifest, vars host.Vars) {
-	names := []string{m.Slack.WebhookEnv, m.HeartbeatEnv}
-	for _, store := range m.DataStores {
-		names = append(names, store.ConnectionEnv)
-		if store.Atlas != nil {
-			names = append(names, store.Atlas.ClientSecretEnv)
-		}
-	}
-	for _, name := range names {
+	for _, name := range m.SecretVars() {
 		safe.NewSecret(vars[name])
 	}
 }

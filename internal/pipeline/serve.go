@@ -11,7 +11,6 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/identity"
 	"github.com/cloud-checkup/cloud-checkup/inspect/server"
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
-	"github.com/cloud-checkup/cloud-checkup/internal/safe"
 )
 
 // Serve offers the inspector's tools until the client leaves. An assistant keeps
@@ -76,27 +75,10 @@ func (p *Project) desk(ctx context.Context, probesPath string) (server.Desk, err
 	if err != nil {
 		return server.Desk{}, err
 	}
-	p.registerSecrets()
 	env := p.Open(ctx)
 	env.Now = file.StartedAt // so that the tools see the window that the probes saw
 	if previous := recall(store, file.RunID, file.StartedAt).previous; previous != nil {
 		env.Previous = &previous.File
 	}
 	return server.Desk{Env: env, Tools: offeredTools(p.Manifest, file), Locker: lockerOf(store, file)}, nil
-}
-
-// registerSecrets has the project's credentials scrubbed from any result, such as
-// a log line, whether or not a tool has used them.
-func (p *Project) registerSecrets() {
-	m := p.Manifest
-	names := []string{m.Slack.WebhookEnv, m.HeartbeatEnv}
-	for _, store := range m.DataStores {
-		names = append(names, store.ConnectionEnv)
-		if store.Atlas != nil {
-			names = append(names, store.Atlas.ClientSecretEnv)
-		}
-	}
-	for _, value := range p.Vars.Only(names...) {
-		safe.NewSecret(value)
-	}
 }
