@@ -72,7 +72,7 @@ func describeResponse(response web.Response) (string, error) {
 	case response.Blind != nil:
 		return "", response.Blind
 	case response.Err != nil:
-		return "The request failed: " + response.Outcome(), nil
+		return "The request failed: " + response.Outcome(), nil //nolint:nilerr // The read finished; it is the site that failed.
 	case response.Challenged(), response.FromFrontEnd():
 		return "", fmt.Errorf("a front end answered %s, which says nothing of the application behind it", response.Outcome())
 	}
