@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/assistant"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/report"
 )
 
@@ -95,12 +97,7 @@ func (a *app) skillRoot(project bool) (string, error) {
 		return "", nil
 	}
 	here, err := os.Getwd()
-	for dir := here; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return dir, nil
-		}
-	}
-	return here, err
+	return cmp.Or(manifest.RepositoryRoot(here), here), err
 }
 
 // ownPath prefers the path on PATH, which outlasts an upgrade where a link's target does not.

@@ -5,7 +5,6 @@ package assistant
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -145,10 +144,7 @@ func (a Assistant) Registration(program string) string { return a.register(a, pr
 
 func byCommand(format string) func(Assistant, string) string {
 	return func(_ Assistant, program string) string {
-		if plain, _ := regexp.MatchString(`^[\w./+-]+$`, program); !plain {
-			program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
-		}
-		return fmt.Sprintf(format, program)
+		return fmt.Sprintf(format, host.ShellWord(program))
 	}
 }
 

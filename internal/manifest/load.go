@@ -74,7 +74,7 @@ func Locate(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	root := cmp.Or(repositoryRoot(dir), dir)
+	root := cmp.Or(RepositoryRoot(dir), dir)
 	for at := dir; ; at = filepath.Dir(at) {
 		if path := filepath.Join(at, FileName); exists(path) {
 			return path, nil
@@ -92,7 +92,8 @@ func Locate(dir string) (string, error) {
 	return "", fmt.Errorf("no %s in %s; write one with `cloud-checkup init --project ID`, or name one with --manifest", FileName, dir)
 }
 
-func repositoryRoot(dir string) string {
+// RepositoryRoot returns the top of the repository that dir is in, or "".
+func RepositoryRoot(dir string) string {
 	for !exists(filepath.Join(dir, ".git")) {
 		if dir == filepath.Dir(dir) {
 			return ""

@@ -299,7 +299,7 @@ func TestLocate(t *testing.T) {
 		"c":        "/c/.cloud-checkup.yml is not read; rename it to .cloud-checkup.yaml",
 		"no-repo":  "no .cloud-checkup.yaml in /no-repo" + mend,
 	} {
-		if dir == "no-repo" && repositoryRoot(top) != "" {
+		if dir == "no-repo" && RepositoryRoot(top) != "" {
 			continue // TMPDIR is inside a repository
 		}
 		got, err := Locate(filepath.Join(top, dir))

@@ -28,6 +28,12 @@ func (p *Project) paths(store state.Store, day time.Time, partial bool) paths {
 	return paths{probesMarkdown: probes, probesJSON: jsonBeside(probes), report: report}
 }
 
+// Folders returns where a run writes its report, and where its probes files.
+func (p *Project) Folders(store state.Store) (report, probes string) {
+	paths := p.paths(store, p.Now(), false)
+	return filepath.Dir(paths.report), filepath.Dir(paths.probesJSON)
+}
+
 func (p *Project) pathFrom(variable, fallback string) string {
 	path := p.Vars.Expand(p.Vars[variable])
 	if path == "" {

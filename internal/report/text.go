@@ -30,9 +30,14 @@ func (s Style) paint(colour, text string) string {
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"
 }
 
+// Paint gives text the colour of a status.
+func (s Style) Paint(status probes.Status, text string) string {
+	return s.paint(statusColours[status], text)
+}
+
 // Label returns a status or a verdict in a column of fixed width.
 func (s Style) Label(status probes.Status, name string) string {
-	return s.paint(statusColours[status], fmt.Sprintf("%-*s", statusWidth, name))
+	return s.Paint(status, fmt.Sprintf("%-*s", statusWidth, name))
 }
 
 // Overall returns the OVERALL: line.

@@ -5,6 +5,7 @@ package localjob
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -69,14 +70,26 @@ func assess(ctx context.Context, env *probes.Env, a *probes.Assessment) {
 	}
 }
 
-func readState(ctx context.Context, vars host.Vars, name string) (state, error) {
+// FindManager returns the path of launchctl, or else of systemctl.
+func FindManager(vars host.Vars) (string, error) {
 	if launchctl, ok := vars.Find("launchctl", "/bin/launchctl"); ok {
-		return readLaunchd(ctx, launchctl, vars, name)
+		return launchctl, nil
 	}
 	if systemctl, ok := vars.Find("systemctl"); ok {
-		return readSystemd(ctx, systemctl, vars, name)
+		return systemctl, nil
 	}
-	return state{}, need.New("this machine has neither launchctl nor systemctl on PATH", "run on the machine that has the job, or list the row under skip")
+	return "", need.New("this machine has neither launchctl nor systemctl on PATH", "run on the machine that has the job, or list the row under skip")
+}
+
+func readState(ctx context.Context, vars host.Vars, name string) (state, error) {
+	switch manager, err := FindManager(vars); {
+	case err != nil:
+		return state{}, err
+	case filepath.Base(manager) == "launchctl":
+		return readLaunchd(ctx, manager, vars, name)
+	default:
+		return readSystemd(ctx, manager, vars, name)
+	}
 }
 
 func judgeState(s state, job manifest.LocalJob, a *probes.Assessment) {
