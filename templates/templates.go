@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed *.tmpl
 var Files embed.FS
+
+// Stylesheet is the look of every HTML page.
+//
+//go:embed page.css
+var Stylesheet string

@@ -44,10 +44,14 @@ func (a *app) print(content []byte, err error) error {
 }
 
 func (a *app) render(r *report.Report) ([]byte, error) {
-	if a.format == formatJSON {
+	switch a.format {
+	case formatJSON:
 		return r.JSON()
+	case formatHTML:
+		return r.HTML()
+	default:
+		return []byte(r.Text(a.style())), nil
 	}
-	return []byte(r.Text(a.style())), nil
 }
 
 // finish prints an outcome, with the verdict last, and turns it into an exit code.

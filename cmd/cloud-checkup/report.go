@@ -26,11 +26,14 @@ func newReportCommand(a *app) *cobra.Command {
 		Use:   "report",
 		Short: "Build the report from a probes file",
 		Long: `Builds the report from a probes file, and reads nothing from the cloud. With an
-inspection, the report enters history. It notifies only with --notify.`,
+inspection, the report enters history. It notifies only with --notify. With
+--format html, it prints the report as a page that needs no other file.`,
 		Example: `  cloud-checkup report
+  cloud-checkup report --format html > checkup.html
   cloud-checkup report --probes probes.json --inspection answer.json --notify`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), flags, cmd.InOrStdin()) },
+		Annotations: map[string]string{extraFormats: formatHTML},
+		Args:        cobra.NoArgs,
+		RunE:        func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), flags, cmd.InOrStdin()) },
 	}
 	cmd.Flags().StringVar(&flags.ProbesPath, "probes", "", "the JSON probes `file` (default: CC_PROBES, else the newest)")
 	cmd.Flags().StringVar(&flags.inspection, "inspection", "", "a JSON `file` with the inspector's answer, or - for stdin")

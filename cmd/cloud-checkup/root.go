@@ -34,6 +34,7 @@ func commands(a *app) []*cobra.Command {
 const (
 	formatText = "text"
 	formatJSON = "json"
+	formatHTML = "html"
 	// extraFormats is the annotation in which a command lists further formats.
 	extraFormats = "formats"
 )

@@ -6,12 +6,14 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
+	"github.com/cloud-checkup/cloud-checkup/internal/report"
 	"github.com/cloud-checkup/cloud-checkup/internal/sim"
 	"github.com/cloud-checkup/cloud-checkup/internal/state"
 )
@@ -37,7 +39,17 @@ func Run(ctx context.Context, dir string, now time.Time) (*pipeline.Outcome, err
 			return nil, err
 		}
 	}
-	return outcome, nil
+	return outcome, copyPage(&outcome.Report.Run, dir)
+}
+
+// copyPage brings the page up from the depths of the state folder.
+func copyPage(run *report.Run, dir string) error {
+	content, err := os.ReadFile(run.PagePath)
+	if err != nil {
+		return err
+	}
+	run.PagePath = filepath.Join(dir, state.ReportHTML)
+	return state.WriteFile(run.PagePath, content)
 }
 
 func check(ctx context.Context, dir string, w week) (*pipeline.Outcome, error) {

@@ -12,6 +12,6 @@ services:
 edge_routes:
   - {path: /, contains: Welcome}
   - /cart
-scheduler_jobs: [nightly, send-invoices]
+scheduler_jobs: [nightly]
 ticket_map:
   errors:checkout: "SHOP-212"

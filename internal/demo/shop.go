@@ -7,10 +7,7 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/internal/sim"
 )
 
-const (
-	day              = 24 * time.Hour
-	permissionDenied = 7 // as a gRPC code
-)
+const day = 24 * time.Hour
 
 // week is one checkup in the shop's story. Five weeks ago all was well; since
 // then one fault has come and gone, one has grown, and two are new today.
@@ -27,7 +24,6 @@ func (w week) shop() *sim.Project {
 	p.Site.CertificateExpires = w.today.Add(11*day + 5*time.Hour)
 	p.Grant("roles/editor", "serviceAccount:"+p.Service("search").Newest().Account)
 	addCustomers(p)
-	w.addInvoices(p)
 
 	paymentTimeouts := map[int][]int{2: {0, 0, 0, 1, 0, 2, 1}, 1: {1, 0, 2, 1, 3, 2, 3}, 0: {3, 5, 4, 9, 14, 19, 27}}
 	eachDay(paymentTimeouts[w.ago], func(count int, age, every time.Duration) {
@@ -37,6 +33,7 @@ func (w week) shop() *sim.Project {
 		p.Service("search").AddRequests(sim.Requests{Count: 38, Age: 2 * day, Every: time.Minute, Status: http.StatusServiceUnavailable, URL: "/search"})
 	}
 	if w.ago == 0 {
+		p.Job("export").Executions[0].Failure = "Memory limit of 512 MiB exceeded"
 		p.Withheld = []string{"monitoring.uptimeCheckConfigs.list"}
 	}
 	return p
@@ -58,20 +55,6 @@ func addCustomers(p *sim.Project) {
 	eachDay([]int{1, 2, 4, 0, 1, 0, 1}, func(count int, age, every time.Duration) {
 		p.Service("storefront").AddRequests(sim.Requests{Count: count, Age: age, Every: every, Status: http.StatusBadGateway, URL: "/products"})
 	})
-}
-
-// addInvoices adds a daily job, which has been refused for the last three days.
-func (w week) addInvoices(p *sim.Project) {
-	job := *p.SchedulerJob("nightly")
-	job.Name, job.Job, job.Service, job.Path = "send-invoices", "", "checkout", "/invoices"
-	p.SchedulerJobs = append(p.SchedulerJobs, &job)
-	if w.ago > 0 {
-		return
-	}
-	job.Code = permissionDenied
-	for days := range 3 {
-		p.AddFailedAttempt(job.Name, p.Now.Sub(job.LastAttempt.AddDate(0, 0, -days)), "PERMISSION_DENIED")
-	}
 }
 
 // eachDay spreads daily counts, oldest first, over their days, clear of the last hours.

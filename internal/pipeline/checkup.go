@@ -180,6 +180,7 @@ func (c *checkup) record(awaitsDelivery bool) {
 	files := map[string]func() ([]byte, error){
 		state.ReportJSON:     c.Report.JSON,
 		state.ReportMarkdown: c.Report.Markdown,
+		state.ReportHTML:     c.Report.HTML,
 		state.ProbesJSON:     func() ([]byte, error) { return c.probesJSON, nil },
 	}
 	if awaitsDelivery {
@@ -195,6 +196,7 @@ func (c *checkup) record(awaitsDelivery bool) {
 		return
 	}
 	c.Report.Run.RecordPath, c.history.unheard = record.Dir, append(c.history.unheard, record)
+	c.Report.Run.PagePath = record.Path(state.ReportHTML)
 	if err := c.store.Prune(func(old state.Record) bool { return !c.history.unsound[old.Dir] }); err != nil {
 		c.notice("old run records were not removed: %v", err)
 	}

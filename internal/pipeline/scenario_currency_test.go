@@ -82,7 +82,11 @@ var currencyScenarios = []scenario{
 		says:   texts{"currency:api": {"Change api/main.go", "never fetched"}},
 	},
 	{name: "a commit has waited an hour", change: inRepo(func(r repo) { r.commit("api/main.go", time.Hour) }), want: current},
-	{name: "only prose and reports have changed", change: inRepo(func(r repo) { r.commit("docs/a.md", 4*day); r.commit("README.md", 4*day); r.commit("audits/a.json", 3*day) }), want: current},
+	{name: "only prose and reports have changed", change: inRepo(func(r repo) {
+		r.commit("docs/a.md", 4*day)
+		r.commit("README.md", 4*day)
+		r.commit("audits/a.json", 3*day)
+	}), want: current},
 	{name: "only another service has changed", change: inRepo(func(r repo) { r.commit("web/app.js", 3*day); r.Services = "[{name: api, paths: [api/]}]" }), want: current},
 	{name: "a path is mistyped", change: inRepo(func(r repo) { r.commit("api/main.go", 3*day); r.Services = "[{name: api, paths: [apis/]}]" }), want: unknownCode},
 	{name: "the branch is mistyped", change: inRepo(func(r repo) { r.Manifest += "\nbranch: mian" }), want: unknownCode},

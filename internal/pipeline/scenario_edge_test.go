@@ -142,9 +142,11 @@ var edgeScenarios = []scenario{
 		want: grades{"headers": "LIVE"},
 	},
 	{
-		name:   "a header that may be report-only is missing",
-		change: func(w *world) { w.Site.Header, w.Manifest = nil, "security_header_expectations: {content-security-policy: report-only-ok}" },
-		want:   grades{"headers": "WARNING content-security-policy"},
+		name: "a header that may be report-only is missing",
+		change: func(w *world) {
+			w.Site.Header, w.Manifest = nil, "security_header_expectations: {content-security-policy: report-only-ok}"
+		},
+		want: grades{"headers": "WARNING content-security-policy"},
 	},
 	{name: "CORS admits the expected origin", change: header("Access-Control-Allow-Origin", "https://shop.example.com", expectedOrigin), want: grades{"headers": "LIVE"}},
 	{name: "CORS admits everyone", change: header("Access-Control-Allow-Origin", "*", expectedOrigin), want: grades{"headers": "WARNING cors"}},

@@ -76,10 +76,12 @@ var identityScenarios = []scenario{
 		want: grades{"identity": "LIVE"},
 	},
 	{
-		name:   "gcloud's default account is another",
-		change: func(w *world) { w.Write(".config/gcloud/configurations/config_default", "[core]\naccount = me@example.com\n") },
-		want:   grades{"identity": "LIVE"},
-		says:   texts{"identity": {"me@example.com"}},
+		name: "gcloud's default account is another",
+		change: func(w *world) {
+			w.Write(".config/gcloud/configurations/config_default", "[core]\naccount = me@example.com\n")
+		},
+		want: grades{"identity": "LIVE"},
+		says: texts{"identity": {"me@example.com"}},
 	},
 	{
 		name:   "the token dies during the run",
@@ -133,9 +135,11 @@ var identityScenarios = []scenario{
 		want:   grades{"project": "LIVE"},
 	},
 	{
-		name:   "the Billing API alone says that billing is off",
-		change: func(w *world) { w.Cloud.Inject(sim.OnAPI(sim.Billing), sim.Canned(sim.JSON(200, `{"projectId":"acme-prod"}`))) },
-		want:   grades{"project": "RED billing"},
+		name: "the Billing API alone says that billing is off",
+		change: func(w *world) {
+			w.Cloud.Inject(sim.OnAPI(sim.Billing), sim.Canned(sim.JSON(200, `{"projectId":"acme-prod"}`)))
+		},
+		want: grades{"project": "RED billing"},
 	},
 	{
 		name: "the project is suspended",

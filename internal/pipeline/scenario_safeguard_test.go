@@ -33,9 +33,11 @@ var safeguardScenarios = []scenario{
 	{name: "the only channel is disabled", change: func(w *world) { w.Channels[0].Disabled = true }, want: unprotected},
 	{name: "a channel needs no verification", change: func(w *world) { w.Channels[0].Verification = "" }, want: grades{"alerting": "LIVE"}},
 	{
-		name:   "the only policy is snoozed",
-		change: func(w *world) { w.AlertPolicies[0].SnoozedFrom, w.AlertPolicies[0].SnoozedTill = w.Ago(day), w.Ago(-day) },
-		want:   unprotected,
+		name: "the only policy is snoozed",
+		change: func(w *world) {
+			w.AlertPolicies[0].SnoozedFrom, w.AlertPolicies[0].SnoozedTill = w.Ago(day), w.Ago(-day)
+		},
+		want: unprotected,
 	},
 	{
 		name: "a snooze and an incident are over",
@@ -48,14 +50,18 @@ var safeguardScenarios = []scenario{
 	},
 	{name: "an incident is open", change: func(w *world) { w.AlertPolicies[0].Incidents = []sim.Incident{{Opened: w.Ago(day)}} }, want: grades{"alerting": "WARNING incident"}},
 	{
-		name:   "the only policy is disabled, and channels cannot be read",
-		change: func(w *world) { w.AlertPolicies[0].Disabled, w.Withheld = true, []string{"monitoring.notificationChannels.list"} },
-		want:   grades{"alerting": "WARNING none unread"},
+		name: "the only policy is disabled, and channels cannot be read",
+		change: func(w *world) {
+			w.AlertPolicies[0].Disabled, w.Withheld = true, []string{"monitoring.notificationChannels.list"}
+		},
+		want: grades{"alerting": "WARNING none unread"},
 	},
 	{
-		name:   "the only uptime check is disabled, and has a ticket",
-		change: func(w *world) { w.UptimeChecks[0].Disabled, w.Manifest = true, `ticket_map: {uptime: "#1", uptime/none: "#2"}` },
-		want:   grades{"uptime": "WARNING none"},
+		name: "the only uptime check is disabled, and has a ticket",
+		change: func(w *world) {
+			w.UptimeChecks[0].Disabled, w.Manifest = true, `ticket_map: {uptime: "#1", uptime/none: "#2"}`
+		},
+		want: grades{"uptime": "WARNING none"},
 		then: func(w *world, file *probes.File) {
 			if row, _ := file.Row("uptime"); row.Findings[0].Ticket != "#2" {
 				w.T.Errorf("got the ticket %q, want the finding's own", row.Findings[0].Ticket)
@@ -93,9 +99,11 @@ var safeguardScenarios = []scenario{
 
 	{name: "the runtime account is an editor", change: func(w *world) { w.Grant("roles/editor", apiAccount) }, want: grades{"iam:api": "WARNING editor", "iam:web": "LIVE"}},
 	{
-		name:   "the runtime account is an owner on a condition",
-		change: func(w *world) { w.Bindings = append(w.Bindings, sim.Binding{Role: "roles/owner", Member: apiAccount, Condition: "true"}) },
-		want:   grades{"iam:api": "WARNING owner"},
+		name: "the runtime account is an owner on a condition",
+		change: func(w *world) {
+			w.Bindings = append(w.Bindings, sim.Binding{Role: "roles/owner", Member: apiAccount, Condition: "true"})
+		},
+		want: grades{"iam:api": "WARNING owner"},
 	},
 	{
 		name: "the default account is an editor",

@@ -60,9 +60,11 @@ var scheduleScenarios = []scenario{
 		says: texts{"scheduler:nightly": {"UNAUTHENTICATED", "https://api.example.com/run?mode=full"}},
 	},
 	{
-		name:   "an odd audience does no harm",
-		change: onNightly(func(_ *world, j *sim.SchedulerJob) { j.Service, j.Audience = "api", "https://api.example.com/run?mode=full" }),
-		want:   grades{"scheduler:nightly": "LIVE"},
+		name: "an odd audience does no harm",
+		change: onNightly(func(_ *world, j *sim.SchedulerJob) {
+			j.Service, j.Audience = "api", "https://api.example.com/run?mode=full"
+		}),
+		want: grades{"scheduler:nightly": "LIVE"},
 	},
 	{name: "an earlier attempt failed", change: func(w *world) { w.AddFailedAttempt("nightly", 3*day, "INTERNAL") }, want: grades{"scheduler:nightly": "WARNING attempts"}},
 	{name: "the scheduler's log is excluded", change: excluding(`resource.type="cloud_scheduler_job"`), want: grades{"scheduler:nightly": "INCONCLUSIVE"}},
@@ -76,9 +78,11 @@ var scheduleScenarios = []scenario{
 		want: grades{"scheduler:rollup": "RED missing", "scheduler:us-central1/abroad": "LIVE", "scheduler:nightly": "LIVE"},
 	},
 	{
-		name:   "a declared job's list is denied",
-		change: func(w *world) { w.Withheld, w.Manifest = []string{"cloudscheduler.jobs.list"}, "scheduler_jobs: [nightly]" },
-		want:   grades{"scheduler:nightly": "INCONCLUSIVE", "scheduler": "INCONCLUSIVE"},
+		name: "a declared job's list is denied",
+		change: func(w *world) {
+			w.Withheld, w.Manifest = []string{"cloudscheduler.jobs.list"}, "scheduler_jobs: [nightly]"
+		},
+		want: grades{"scheduler:nightly": "INCONCLUSIVE", "scheduler": "INCONCLUSIVE"},
 	},
 	{name: "the job that a trigger starts is gone", change: func(w *world) { w.Jobs = nil }, want: grades{"scheduler:nightly": "RED target"}},
 	{name: "a trigger calls a service by its hash", change: calling(func(*world) string { return "https://blue---api-k3x9q2-ew.a.run.app/tick" }), want: grades{"scheduler:nightly": "LIVE"}},
@@ -116,9 +120,11 @@ var scheduleScenarios = []scenario{
 		want: grades{"job:export": "LIVE"},
 	},
 	{
-		name:   "no execution has started for days",
-		change: executions(func(w *world) []*sim.Execution { return []*sim.Execution{{Started: w.Ago(3 * day), Finished: w.Ago(3 * day)}} }),
-		want:   grades{"job:export": "WARNING overdue"},
+		name: "no execution has started for days",
+		change: executions(func(w *world) []*sim.Execution {
+			return []*sim.Execution{{Started: w.Ago(3 * day), Finished: w.Ago(3 * day)}}
+		}),
+		want: grades{"job:export": "WARNING overdue"},
 	},
 	{
 		name:   "a job that nothing schedules has never run",

@@ -142,7 +142,9 @@ var servingScenarios = []scenario{
 		change: onAPI("health_path: /health", func(s *sim.Service) { s.Public = false; s.Idle() }),
 		want:   grades{"serving:api": "LIVE"},
 		then: func(w *world, _ *probes.File) {
-			wantRequests(w, 1, func(r sim.Request) bool { return strings.Contains(r.Header.Get("Authorization"), w.Cloud.IDToken(sim.Account)) })
+			wantRequests(w, 1, func(r sim.Request) bool {
+				return strings.Contains(r.Header.Get("Authorization"), w.Cloud.IDToken(sim.Account))
+			})
 		},
 	},
 	{

@@ -120,6 +120,18 @@ func (r *Report) hidden(id string, rows map[string]probes.Row) bool {
 	return slices.ContainsFunc(r.Skipped, func(skipped probes.Skipped) bool { return skipped.ID == id || skipped.ID == check })
 }
 
+// newsOf says whether a finding is new or worse, or else is empty.
+func (r *Report) newsOf(id string) string {
+	switch {
+	case slices.Contains(r.Changes.New, id):
+		return "new"
+	case slices.Contains(r.Changes.Worse, id):
+		return "worse"
+	default:
+		return ""
+	}
+}
+
 // news words the changes for the verdict's sentence.
 func (r *Report) news() string {
 	if r.Baseline {

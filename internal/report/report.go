@@ -1,5 +1,5 @@
 // Package report builds the one value from which every output of a run is
-// rendered, and renders it as text, Markdown and JSON.
+// rendered, and renders it as text, Markdown, HTML and JSON.
 package report
 
 import (
@@ -73,6 +73,7 @@ type Run struct {
 	ProbesPath   string   `json:"probes_path,omitempty"`
 	ReportPath   string   `json:"report_path,omitempty"`
 	RecordPath   string   `json:"record_path,omitempty"`  // its folder in history
+	PagePath     string   `json:"page_path,omitempty"`    // the HTML form, once the record is published
 	Notification string   `json:"notification,omitempty"` // not known yet when the record is written
 	Warnings     []string `json:"warnings,omitempty"`     // about the manifest and history
 }

@@ -19,18 +19,23 @@ func (r *Report) rowsWhere(wanted func(probes.Row) bool) []probes.Row {
 	return slices.DeleteFunc(slices.Clone(r.Rows), func(row probes.Row) bool { return !wanted(row) })
 }
 
-// Coverage counts the rows by status.
+// Count is how many rows have a status.
+type Count struct {
+	Status probes.Status
+	Rows   int
+}
+
+// Counts counts the rows by status, worst first.
+func (r *Report) Counts() []Count {
+	counts := mapped(worstFirst, func(status probes.Status) Count {
+		return Count{status, len(r.rowsWhere(func(row probes.Row) bool { return row.Status == status }))}
+	})
+	return slices.DeleteFunc(counts, func(count Count) bool { return count.Rows == 0 })
+}
+
+// Coverage words the counts.
 func (r *Report) Coverage() string {
-	counts := map[probes.Status]int{}
-	for _, row := range r.Rows {
-		counts[row.Status]++
-	}
-	var parts []string
-	for _, status := range worstFirst {
-		if counts[status] > 0 {
-			parts = append(parts, phrase.Number(counts[status])+" "+status.String())
-		}
-	}
+	parts := mapped(r.Counts(), func(count Count) string { return phrase.Number(count.Rows) + " " + count.Status.String() })
 	coverage := phrase.Count(len(r.Rows), "row") + ": " + strings.Join(parts, ", ")
 	if len(r.Skipped) > 0 {
 		coverage += "; " + phrase.Number(len(r.Skipped)) + " skipped"

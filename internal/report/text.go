@@ -88,6 +88,9 @@ func (r *Report) Text(style Style) string {
 		w.printf("note: %s\n", line(note))
 	}
 	w.printf("%s\n", r.Coverage())
+	if r.Run.PagePath != "" {
+		w.printf("page:   %s\n", line(r.Run.PagePath))
+	}
 	switch {
 	case r.Run.ReportPath != "":
 		w.printf("report: %s\n", line(r.Run.ReportPath))
@@ -120,11 +123,8 @@ func (r *Report) tags(finding probes.Finding) string {
 	if finding.Code() == InspectorCode {
 		tags = append(tags, "written by the model")
 	}
-	switch {
-	case slices.Contains(r.Changes.New, finding.ID):
-		tags = append(tags, "new")
-	case slices.Contains(r.Changes.Worse, finding.ID):
-		tags = append(tags, "worse")
+	if news := r.newsOf(finding.ID); news != "" {
+		tags = append(tags, news)
 	}
 	if finding.Accepted != nil {
 		tags = append(tags, "accepted until "+finding.Accepted.Until)

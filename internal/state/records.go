@@ -15,6 +15,7 @@ import (
 const (
 	ReportJSON     = "report.json"
 	ReportMarkdown = "report.md"
+	ReportHTML     = "report.html"
 	ProbesJSON     = "probes.json"
 	// Undelivered is published with the record and removed on delivery, so a run
 	// that dies between the two still counts as unheard.
