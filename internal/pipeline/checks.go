@@ -19,6 +19,7 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes/scheduler"
 	"github.com/cloud-checkup/cloud-checkup/probes/secret"
 	"github.com/cloud-checkup/cloud-checkup/probes/serving"
+	"github.com/cloud-checkup/cloud-checkup/probes/store"
 )
 
 // Platforms returns every place where a service can run.
@@ -30,7 +31,7 @@ func Platforms() workload.Inventory {
 
 // Checks returns every check of layer 1, in the order of the status table.
 func Checks() []probes.Check {
-	inventory := Platforms()
+	inventory, registry := Platforms(), Modules()
 	return []probes.Check{
 		account.Check(),
 		project.Check(),
@@ -46,6 +47,11 @@ func Checks() []probes.Check {
 		alerting.Uptime(),
 		secret.Check(inventory),
 		iam.Check(inventory),
+		store.Presence(registry),
+		store.Stats(registry),
+		store.Freshness(registry),
+		store.Tenant(registry),
+		store.Backup(registry),
 		cost.Check(inventory),
 		localjob.Check(),
 		extra.Check(inventory),

@@ -17,6 +17,7 @@ func Tools(file *probes.File) []tool.Tool {
 		[]tool.Tool{tools.Logs(Platforms()), tools.SchedulerJob(), tools.Site()},
 		tools.CloudRun(),
 		tools.Repo(),
+		storeTools(),
 	)
 }
 

@@ -52,13 +52,13 @@ var apis = sync.OnceValue(func() map[string]api {
 
 		Container: {variable: override + "CONTAINER", base: "/"},
 
-		Firestore: {variable: override + "FIRESTORE", base: "/"},
+		Firestore: {variable: override + "FIRESTORE", base: "/", routes: firestoreRoutes()},
 
-		BigQuery: {variable: override + "BIGQUERY", base: "/v2/"},
+		BigQuery: {variable: override + "BIGQUERY", base: "/v2/", routes: bigQueryRoutes()},
 
-		SQL: {variable: override + "SQL", base: "/"},
+		SQL: {variable: override + "SQL", base: "/", routes: sqlRoutes()},
 
-		Atlas: {variable: "CC_ATLAS_URL", base: "/", ownAuth: true},
+		Atlas: {variable: "CC_ATLAS_URL", base: "/", routes: atlasRoutes(), ownAuth: true},
 
 		IAMCredentials: {variable: override + "IAMCREDENTIALS", base: "/"},
 		TokenInfo:      {variable: "CC_TOKENINFO_URL", routes: tokenInfoRoutes(), ownAuth: true},

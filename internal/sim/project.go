@@ -52,6 +52,11 @@ type Project struct {
 	Channels      []*Channel
 	UptimeChecks  []*UptimeCheck
 
+	SQLInstances  []*SQLInstance
+	Datasets      []*Dataset
+	Databases     []*Database // Firestore's
+	AtlasClusters []*AtlasCluster
+
 	frontEndURL string
 }
 

@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -31,6 +32,7 @@ type Tool struct {
 
 // New makes a tool of a function. In is a struct: its json tags name the
 // arguments, omitempty makes one optional, and its jsonschema tags describe them.
+// A json.RawMessage takes any JSON, with its keys in the order given.
 // A string result is shown as it is, any other as JSON. A result should not
 // repeat the arguments, since results are evidence and arguments are a model's words.
 func New[In, Out any](name, description string, read func(ctx context.Context, env *probes.Env, in In) (Out, error)) Tool {
@@ -38,7 +40,7 @@ func New[In, Out any](name, description string, read func(ctx context.Context, e
 		Name:        name,
 		Description: description,
 		schema: sync.OnceValues(func() (*jsonschema.Resolved, error) {
-			schema, err := jsonschema.For[In](nil)
+			schema, err := jsonschema.For[In](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {}}})
 			if err != nil {
 				return nil, err
 			}

@@ -20,6 +20,8 @@ type Read struct {
 	// would pass for an empty list.
 	fields     []string
 	mayBeEmpty bool
+	stream     bool                   // the reply is an array of such objects
+	accepts    func(body []byte) bool // nil takes any request body
 	timeout    time.Duration
 	budget     int // requests for each client, retries included; 0 is no limit
 }
@@ -52,7 +54,9 @@ const (
 
 // allowlist is every request that the checkup can make with a token. The method
 // alone would not do: some reads are POSTs, and a secret's value is a GET.
-var allowlist = []Read{
+var allowlist = slices.Concat(coreReads, storeReads)
+
+var coreReads = []Read{
 	get(ResourceManager, "v3/projects/{project}", "resourcemanager.projects.get", "browser", "name", "state"),
 	get(ResourceManager, "v3/projects/{project}:getIamPolicy", "resourcemanager.projects.getIamPolicy", "browser", "bindings", "etag").post(),
 	get(Billing, "v1/"+inProject+"billingInfo", "resourcemanager.projects.get", "browser", "name", "projectId", "billingEnabled"),

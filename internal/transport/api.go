@@ -15,6 +15,7 @@ type API struct {
 	Service  string // the name that `gcloud services enable` takes
 	Variable string // overrides the endpoint
 	endpoint string
+	base     string // the path in endpoint, which a bare override lacks
 	// Some APIs charge quota to the resource's project, and gcloud sends them no quota header.
 	noQuotaHeader bool
 }
@@ -62,6 +63,9 @@ func (a API) Endpoint(vars host.Vars) (*url.URL, error) {
 	}
 	if strings.HasSuffix(a.endpoint, "/") && !strings.HasSuffix(endpoint.Path, "/") {
 		endpoint.Path += "/"
+	}
+	if endpoint.Path == "/" {
+		endpoint.Path += a.base
 	}
 	return endpoint, nil
 }

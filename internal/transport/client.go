@@ -6,6 +6,7 @@ package transport
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -77,6 +78,9 @@ func New(run context.Context, config Config) *Client {
 // HTTP returns a client that can only read api, and the endpoint to give it.
 // A reply other than a well-formed 200 comes back as an *Error.
 func (c *Client) HTTP(api API) (*http.Client, string, error) {
+	if api == Atlas {
+		return nil, "", errors.New("a Google token is never sent to Atlas")
+	}
 	endpoint, err := api.Endpoint(c.config.Vars)
 	if err != nil {
 		return nil, "", err

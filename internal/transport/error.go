@@ -37,10 +37,11 @@ const (
 
 // Error is a failed read.
 type Error struct {
-	Kind     Kind
-	Read     Read
-	Status   int    // 0 when there was no reply
-	Consumer string // the project, by id or number, that a refusal is about
+	Kind      Kind
+	Read      Read
+	Status    int    // 0 when there was no reply
+	Consumer  string // the project, by id or number, that a refusal is about
+	AtlasCode string // the errorCode of a reply from Atlas
 
 	detail     string
 	project    string
@@ -78,6 +79,9 @@ func (e *Error) Needed() string {
 }
 
 func (e *Error) explain() (cause, remedy string) {
+	if cause, remedy, known := e.explainAtlas(); known {
+		return cause, remedy
+	}
 	api := e.Read.API.Service
 	const later = "run again later"
 	switch e.Kind {

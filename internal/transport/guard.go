@@ -46,7 +46,7 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}
 	read, target, ok := permitted(g.api, g.endpoint, g.client.config.Project, req)
-	if !ok {
+	if !ok || read.accepts != nil && !read.accepts(body) {
 		return nil, g.failure(&Read{API: g.api}, Refused, req.Method+" "+req.URL.Path)
 	}
 

@@ -17,6 +17,9 @@ func (*skipped) UnmarshalJSON([]byte) error { return nil }
 
 // flawIn says why body is not a reply to the read, or returns "".
 func (r *Read) flawIn(body []byte) string {
+	if r.stream {
+		return r.flawInStream(body)
+	}
 	var object map[string]skipped
 	if err := json.Unmarshal(body, &object); err != nil || object == nil {
 		return "it is not a whole JSON object"
@@ -62,6 +65,9 @@ var kindOfReason = map[string]Kind{
 
 // classify turns a reply other than 200 into an error.
 func (g *guard) classify(read *Read, resp *http.Response, body []byte) *Error {
+	if g.api == Atlas {
+		return g.classifyAtlas(read, resp.StatusCode, body)
+	}
 	var reply envelope
 	// A proxy or Google's front end answers in HTML, and says nothing about the resource.
 	fromAPI := json.Unmarshal(body, &reply) == nil && (reply.Error.Code != 0 || reply.Error.Message != "")

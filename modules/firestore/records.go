@@ -1,0 +1,129 @@
+package firestore
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/modules"
+	"github.com/cloud-checkup/cloud-checkup/modules/internal/storekit"
+)
+
+// Reads are billed, so both the length of a count and the number of them are capped.
+const (
+	maxCollections = 100
+	tenantCap      = 1_000_000
+)
+
+// affordable returns the collections that are read, and an error if some are not.
+func affordable(names []string) ([]string, error) {
+	if len(names) <= maxCollections {
+		return names, nil
+	}
+	return names[:maxCollections], need.New(fmt.Sprintf("only the first %d of %d collections are counted", maxCollections, len(names)), "list this row under skip, or more collections under shared_collections")
+}
+
+func (s *store) Census(ctx context.Context) (modules.Census, error) {
+	names, err := s.collections()
+	if err != nil {
+		return modules.Census{}, err
+	}
+	names, capErr := affordable(names)
+	collections, err := storekit.Each(names, storekit.Lookups, func(name string) (modules.Collection, error) {
+		count, err := (&tally{store: s, limit: storekit.CountCap}).count(ctx, query{collection: name})
+		if err != nil {
+			return modules.Collection{Name: name}, err
+		}
+		return modules.Collection{Name: name, Records: &count}, nil
+	})
+	return modules.Census{Collections: collections}, cmp.Or(err, capErr)
+}
+
+func (s *store) Writes(ctx context.Context, rule manifest.Freshness, horizon time.Time) (modules.Writes, error) {
+	var writes modules.Writes
+	if strings.Contains(rule.Collection, "/") {
+		return writes, need.New(rule.Collection+" is a subcollection, which is not read", "a top-level collection under freshness")
+	}
+	names, err := s.collections()
+	// A collection exists only while it has documents, so a misspelt one is an empty one.
+	if writes.Empty = err == nil && !slices.Contains(names, rule.Collection); err != nil || writes.Empty {
+		return writes, err
+	}
+	all := query{collection: rule.Collection}
+	past := all.where(rule.Field, "LESS_THAN_OR_EQUAL", timestamp(horizon))
+	past.newestBy = rule.Field
+	newest, err := s.documents(ctx, past, 1)
+	if err == nil && len(newest) > 0 {
+		writes.Newest, err = newest[0].timeAt(rule.Field)
+	}
+	if err != nil {
+		return writes, err
+	}
+	future, futureErr := (&tally{store: s, limit: 1}).count(ctx, all.where(rule.Field, "GREATER_THAN", timestamp(horizon)))
+	writes.Future = future.N > 0
+	writes.Types, err = s.types(ctx, all, rule.Field)
+	return writes, cmp.Or(futureErr, err)
+}
+
+// types counts the strings and numbers in a time field and, if there are any, the times.
+func (s *store) types(ctx context.Context, all query, field string) (modules.Types, error) {
+	types, t := modules.Types{}, &tally{store: s, limit: storekit.CountCap}
+	for _, kind := range []struct {
+		name  string
+		least object
+	}{
+		{"string", object{"stringValue": ""}},
+		{"number", object{"doubleValue": "-Infinity"}},
+		{"timestamp", timestamp(time.Time{})},
+	} {
+		if kind.name == "timestamp" && len(types) == 0 {
+			break
+		}
+		count, err := t.count(ctx, all.where(field, "GREATER_THAN_OR_EQUAL", kind.least))
+		if err != nil {
+			return types, err
+		}
+		if count.N > 0 {
+			types[kind.name] = count
+		}
+	}
+	return types, nil
+}
+
+func (s *store) Tenancy(ctx context.Context) ([]modules.Tenancy, error) {
+	names, err := s.collections()
+	if err != nil {
+		return nil, err
+	}
+	names, capErr := affordable(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return storekit.Shared(s.entry, name) }))
+	found, err := storekit.Each(names, storekit.Lookups, func(name string) (modules.Tenancy, error) {
+		lacking, err := s.lacking(ctx, query{collection: name})
+		return modules.Tenancy{Collection: name, Lacking: lacking}, err
+	})
+	return found, cmp.Or(err, capErr)
+}
+
+// lacking subtracts, because no query can find a field that is absent.
+func (s *store) lacking(ctx context.Context, all query) (modules.Count, error) {
+	key, t := s.entry.TenantKey, &tally{store: s, limit: tenantCap}
+	total, err := t.count(ctx, all)
+	if err != nil {
+		return modules.Count{}, err
+	}
+	keyed, err := t.count(ctx, all.having(key))
+	if err != nil {
+		return modules.Count{}, err
+	}
+	blank, err := t.count(ctx, all.where(key, "EQUAL", object{"stringValue": ""}))
+	lacking := modules.Count{N: max(total.N-keyed.N, 0) + blank.N, AtLeast: total.AtLeast || err != nil}
+	if total.AtLeast && lacking.N == 0 {
+		err = cmp.Or(err, need.New(fmt.Sprintf("%s has over %s documents, which is more than is counted", all.collection, phrase.Number(tenantCap)), "list it under shared_collections, or this row under skip"))
+	}
+	return lacking, err
+}

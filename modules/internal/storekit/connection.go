@@ -1,0 +1,87 @@
+package storekit
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+)
+
+// Variable returns the credential that a variable holds.
+func Variable(vars host.Vars, name string) (safe.Secret, error) {
+	secret := safe.NewSecret(vars[name])
+	if secret.Empty() {
+		return secret, need.New(name+" is not set", "set "+name+" in the environment or in the manifest's env_file")
+	}
+	return secret, nil
+}
+
+// ConnectionString returns the store's connection string. From then on, its
+// password is also removed from any text in which it stands alone.
+func ConnectionString(vars host.Vars, store manifest.Store) (safe.Secret, error) {
+	if store.ConnectionEnv == "" {
+		return safe.Secret{}, Unset(store, "connection_env")
+	}
+	secret, err := Variable(vars, store.ConnectionEnv)
+	text := secret.Reveal()
+	if _, rest, ok := strings.Cut(text, "://"); ok {
+		text = rest
+	}
+	if at := strings.LastIndex(text, "@"); at >= 0 {
+		_, password, _ := strings.Cut(text[:at], ":")
+		Conceal(password)
+	}
+	return secret, err
+}
+
+// Conceal has a password removed from all output, escaped or not.
+func Conceal(password string) {
+	safe.NewSecret(password)
+	if plain, err := url.PathUnescape(password); err == nil {
+		safe.NewSecret(plain)
+	}
+}
+
+// Unparsable stands in for a driver's parse error, which quotes the string.
+func Unparsable(store manifest.Store, form string) error {
+	return need.New(store.ConnectionEnv+" does not hold a usable connection string",
+		fmt.Sprintf("write it as %s, with special characters in the password percent-encoded, and check any file or SRV host that it names", form))
+}
+
+// LoginRefused is the error for credentials that the server does not accept.
+func LoginRefused(store manifest.Store) error {
+	return need.New("the server refused the login", "a valid user and password in "+store.ConnectionEnv)
+}
+
+var networkFaults = []struct{ sign, meaning string }{
+	{"no such host", "its host name is unknown"},
+	{"x509:", "its certificate could not be verified"},
+	{"tls", "the TLS handshake failed"},
+	{"connection refused", "the connection was refused"},
+	{"connection reset", "the connection was cut"},
+	{"eof", "the connection was cut"},
+	{"unreachable", "there is no route to it"},
+}
+
+// NoRoute stands in for a driver's network error. That one names the host, which
+// in a badly escaped string is a piece of the password.
+func NoRoute(err error, remedy string) error {
+	text, meaning := strings.ToLower(err.Error()), "it did not answer"
+	for _, fault := range networkFaults {
+		if strings.Contains(text, fault.sign) {
+			meaning = fault.meaning
+			break
+		}
+	}
+	return need.New("the server could not be reached from this machine: "+meaning, remedy)
+}
+
+// NamesKeyFile reports whether connection_env names Google's credentials, which is
+// no connection string. Google's stores are read as the pinned account regardless.
+func NamesKeyFile(store manifest.Store) bool {
+	return store.ConnectionEnv == "GOOGLE_APPLICATION_CREDENTIALS"
+}

@@ -1,0 +1,92 @@
+package mongodb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/modules"
+	"github.com/cloud-checkup/cloud-checkup/modules/internal/storekit"
+)
+
+func (s *store) Writes(ctx context.Context, rule manifest.Freshness, horizon time.Time) (modules.Writes, error) {
+	c, err := s.collection(rule.Collection)
+	if errors.Is(err, errNoCollection) {
+		return modules.Writes{Missing: true}, nil
+	}
+	if err != nil {
+		return modules.Writes{}, err
+	}
+	// A comparison matches only values of its own type, so a string is never the newest.
+	var writes modules.Writes
+	limit := moment(rule.Field, horizon)
+	if writes.Newest, err = s.newest(ctx, c.Name, rule.Field, doc(rule.Field, doc("$lte", limit))); err != nil {
+		return writes, err
+	}
+	var futureErr, typesErr, emptyErr, expiryErr error
+	writes.Future, futureErr = s.exists(ctx, c.Name, doc(rule.Field, doc("$gt", limit)))
+	writes.Types, typesErr = s.types(ctx, c.Name, rule.Field)
+	if writes.Newest.IsZero() {
+		var filled bool
+		filled, emptyErr = s.exists(ctx, c.Name, bson.D{})
+		writes.Empty = !filled && emptyErr == nil
+	}
+	writes.Expires, writes.EmptiesAt, expiryErr = s.expiry(ctx, c)
+	return writes, cmp.Or(futureErr, typesErr, emptyErr, expiryErr)
+}
+
+// expiry returns when a TTL removes the last document that it covers.
+func (s *store) expiry(ctx context.Context, c collection) (expires bool, last time.Time, err error) {
+	rules, err := c.ttls()
+	for _, rule := range rules {
+		dated := doc(rule.field, doc("$type", "date"))
+		if rule.covers != nil {
+			dated = doc("$and", bson.A{dated, rule.covers})
+		}
+		newest, newestErr := s.newest(ctx, c.Name, rule.field, dated)
+		if gone := newest.Add(rule.after); !newest.IsZero() && (last.IsZero() || gone.Before(last)) {
+			last = gone
+		}
+		err = cmp.Or(err, newestErr)
+	}
+	return len(rules) > 0, last, err
+}
+
+func (s *store) Tenancy(ctx context.Context) ([]modules.Tenancy, error) {
+	stored, err := s.stored()
+	if err != nil {
+		return nil, err
+	}
+	stored = slices.DeleteFunc(stored, func(c collection) bool { return storekit.Shared(s.entry, c.Name) })
+	return storekit.Each(stored, storekit.Scans, func(c collection) (modules.Tenancy, error) { return s.tenancy(ctx, c) })
+}
+
+func (s *store) tenancy(ctx context.Context, c collection) (modules.Tenancy, error) {
+	key, found := s.entry.TenantKey, modules.Tenancy{Collection: c.Name}
+	indexes, err := c.indexes()
+	if err != nil {
+		return found, err
+	}
+	found.Unindexed = !slices.ContainsFunc(indexes, func(i index) bool { return !i.Hidden && len(i.Key) > 0 && i.Key[0].Key == key })
+
+	// The first such document is looked for apart: it stays seen if counting them all takes too long.
+	lacks := doc(key, doc("$in", bson.A{nil, ""}))
+	if lacking, err := s.exists(ctx, c.Name, lacks); !lacking {
+		return found, err
+	}
+	found.Lacking = modules.Count{N: 1, AtLeast: true}
+	count, err := s.count(ctx, c.Name, lacks, storekit.CountCap)
+	if err != nil {
+		return found, err
+	}
+	found.Lacking = count
+
+	field := cmp.Or(storekit.TimeField(s.entry, c.Name), "_id")
+	found.Newest, err = s.newest(ctx, c.Name, field, doc("$and", bson.A{lacks, doc(field, doc("$type", timeType(field)))}))
+	return found, err
+}

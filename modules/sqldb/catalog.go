@@ -1,0 +1,119 @@
+package sqldb
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/cloud-checkup/cloud-checkup/modules"
+	"github.com/cloud-checkup/cloud-checkup/modules/internal/storekit"
+)
+
+// A catalog is what a server says that it holds.
+type catalog struct {
+	*server
+
+	database string
+	tables   []*table
+}
+
+type table struct {
+	schema, name string
+	bare         bool // its name alone finds it
+	view         bool
+	columns      []column
+}
+
+type column struct {
+	Name       string `json:"name"`
+	Type       string `json:"type"`
+	Nullable   bool   `json:"nullable"`
+	LeadsIndex bool   `json:"leads_an_index"`
+}
+
+func readCatalog(ctx context.Context, s *server) (*catalog, error) {
+	c := &catalog{server: s}
+	if err := s.queryRow(ctx, "the database", s.database, &c.database); err != nil {
+		return nil, err
+	}
+	if c.database == "" {
+		return nil, storekit.Unset(s.entry, "database")
+	}
+	var t table
+	var col column
+	err := s.query(ctx, "the catalogue", s.columns, func() {
+		if n := len(c.tables); n == 0 || c.tables[n-1].qualified() != t.qualified() {
+			c.tables = append(c.tables, new(t))
+		}
+		last := c.tables[len(c.tables)-1]
+		last.columns = append(last.columns, col)
+	}, &t.schema, &t.name, &t.bare, &t.view, &col.Name, &col.Type, &col.Nullable, &col.LeadsIndex)
+	return c, err
+}
+
+func (t *table) qualified() string { return t.schema + "." + t.name }
+
+// names returns what a manifest may call the table, the shortest first.
+func (t *table) names() []string {
+	if t.bare {
+		return []string{t.name, t.qualified()}
+	}
+	return []string{t.qualified()}
+}
+
+func (t *table) String() string { return t.names()[0] }
+
+func (c *catalog) table(name string) *table {
+	if i := slices.IndexFunc(c.tables, func(t *table) bool { return slices.Contains(t.names(), name) }); i >= 0 {
+		return c.tables[i]
+	}
+	return nil
+}
+
+// stored returns the tables that are not views.
+func (c *catalog) stored() []*table {
+	return slices.DeleteFunc(slices.Clone(c.tables), func(t *table) bool { return t.view })
+}
+
+func (c *catalog) column(t *table, name string) (column, bool) {
+	for _, col := range t.columns {
+		if col.Name == name || c.foldsColumns && strings.EqualFold(col.Name, name) {
+			return col, true
+		}
+	}
+	return column{}, false
+}
+
+func (c *catalog) from(t *table) string {
+	return "FROM " + c.quoted(t.schema) + "." + c.quoted(t.name)
+}
+
+// Census takes the server's estimates, and reads no table.
+func (s *store) Census(ctx context.Context) (modules.Census, error) {
+	c, err := s.catalog()
+	if err != nil {
+		return modules.Census{}, err
+	}
+	names := map[string]string{}
+	for _, t := range c.tables {
+		names[t.qualified()] = t.String()
+	}
+	var census modules.Census
+	var t table
+	var rows, bytes, total int64
+	err = c.query(ctx, "the size of a table", c.sizes, func() {
+		collection := modules.Collection{Name: t.qualified(), Bytes: bytes}
+		if name, listed := names[t.qualified()]; listed {
+			collection.Name = name
+		}
+		if rows >= 0 {
+			collection.Records = &modules.Count{N: rows}
+		}
+		census.Collections, total = append(census.Collections, collection), total+bytes
+	}, &t.schema, &t.name, &rows, &bytes)
+	if err != nil {
+		return modules.Census{}, err
+	}
+	census.Bytes = &total
+	return census, nil
+}

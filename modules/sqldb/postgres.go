@@ -1,0 +1,97 @@
+package sqldb
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/modules/internal/storekit"
+)
+
+// Partitions are counted with their parent, and an extension's tables are not the application's.
+const postgresTables = `
+FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace %s
+WHERE c.relkind IN (%s) AND NOT c.relispartition AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
+AND NOT EXISTS (SELECT 1 FROM pg_catalog.pg_depend d WHERE d.classid = 'pg_catalog.pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')`
+
+func postgres() *dialect {
+	return &dialect{
+		form:      "a PostgreSQL URL or as key=value pairs",
+		connector: postgresConnector,
+		faultOf:   postgresFault,
+		quote:     `"`,
+		// LOCAL, so that nothing outlives the transaction in a connection pooler. With
+		// row_security off, a policy that would hide rows is an error instead of a zero.
+		limits: []string{fmt.Sprintf("SET LOCAL statement_timeout = %d; SET LOCAL lock_timeout = %d; SET LOCAL row_security = off",
+			storekit.QueryTimeout.Milliseconds(), lockTimeout.Milliseconds())},
+		database: "SELECT current_database()",
+		columns: `SELECT n.nspname, c.relname, pg_catalog.pg_table_is_visible(c.oid), c.relkind IN ('v', 'm'),
+a.attname, pg_catalog.format_type(COALESCE(NULLIF(t.typbasetype, 0), t.oid), NULL), NOT a.attnotnull,
+EXISTS (SELECT 1 FROM pg_catalog.pg_index i WHERE i.indrelid = c.oid AND i.indisvalid AND i.indkey[0] = a.attnum)` +
+			fmt.Sprintf(postgresTables, `JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+JOIN pg_catalog.pg_type t ON t.oid = a.atttypid`, "'r', 'p', 'v', 'm'") + " ORDER BY n.nspname, c.relname, a.attnum",
+		sizes: `SELECT n.nspname, c.relname, COALESCE(sum(NULLIF(p.reltuples, -1)::bigint), -1)::bigint, COALESCE(sum(pg_catalog.pg_total_relation_size(p.oid)), 0)::bigint` +
+			fmt.Sprintf(postgresTables, `LEFT JOIN LATERAL pg_catalog.pg_partition_tree(c.oid) part ON part.isleaf
+JOIN pg_catalog.pg_class p ON p.oid = COALESCE(part.relid, c.oid)`, "'r', 'p', 'm'") + " GROUP BY 1, 2 ORDER BY 1, 2",
+		epoch:     "extract(epoch FROM (%s)::timestamptz)::float8",
+		moment:    "to_timestamp(%d)",
+		timeTypes: []string{"timestamp with time zone", "timestamp without time zone", "date"},
+		textTypes: []string{"text", "character varying", "character", "citext"},
+		grant:     "the role pg_read_all_data, with BYPASSRLS where tables have row security,",
+	}
+}
+
+// Frameworks add their driver's name to the scheme, as in postgresql+psycopg.
+func isPostgresScheme(scheme string) bool { return strings.HasPrefix(scheme, "postgres") }
+
+func postgresConnector(dsn, database string) (driver.Connector, error) {
+	var config *pgx.ConnConfig
+	var err error
+	host.Hide("PG", func() { config, err = pgx.ParseConfig(withoutHomeFiles(dsn)) })
+	if err != nil {
+		return nil, err
+	}
+	storekit.Conceal(config.Password)
+	config.Database = cmp.Or(database, config.Database)
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec // prepared statements do not survive a pooler
+	// The others are the application's: its pool's size, or its ORM's own keys.
+	kept := map[string]string{"application_name": storekit.AppName}
+	for _, name := range []string{"options", "search_path", "timezone", "TimeZone"} {
+		if value, ok := config.RuntimeParams[name]; ok {
+			kept[name] = value
+		}
+	}
+	config.RuntimeParams = kept
+	return stdlib.GetConnector(*config), nil
+}
+
+// withoutHomeFiles blanks the files that the driver would take from the home folder.
+// A file that the string itself names comes later, and wins.
+func withoutHomeFiles(dsn string) string {
+	scheme, rest, isURL := strings.Cut(dsn, "://")
+	if !isURL || !isPostgresScheme(scheme) {
+		return "passfile='' servicefile='' sslcert='' sslkey='' sslrootcert='' " + dsn
+	}
+	var user string
+	if at := strings.IndexAny(rest, "github.com/cloud-checkup/cloud-checkup/"); at >= 0 && rest[at] == '@' {
+		user, rest = rest[:at+1], rest[at+1:]
+	}
+	place, query, _ := strings.Cut(rest, "?")
+	return strings.TrimSuffix("postgres://"+user+place+"?passfile=&servicefile=&sslcert=&sslkey=&sslrootcert=&"+query, "&")
+}
+
+func postgresFault(err error) fault {
+	failure, answered := errors.AsType[*pgconn.PgError](err)
+	if !answered {
+		return unanswered
+	}
+	faults := map[string]fault{"28000": badLogin, "28P01": badLogin, "3D000": noDatabase, "42501": denied, "57014": tooSlow, "55P03": locked}
+	return cmp.Or(faults[failure.Code], otherFault)
+}

@@ -1,0 +1,196 @@
+package sqldb
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/modules/internal/storekit"
+)
+
+// A read gives up on a lock this soon, so that it never heads a queue of writers.
+const lockTimeout = 2 * time.Second
+
+// A fault is what a server's error means, in any engine.
+type fault int
+
+const (
+	unanswered fault = iota
+	otherFault
+	badLogin
+	noDatabase
+	denied
+	tooSlow
+	locked
+)
+
+// A dialect is all that differs between engines.
+type dialect struct {
+	form      string // of its connection strings
+	connector func(dsn, database string) (driver.Connector, error)
+	faultOf   func(err error) fault
+	quote     string // around an identifier
+
+	limits   []string // statements that start each transaction
+	database string   // the name of the current one
+	columns  string   // schema, table, whether its name alone finds it, is a view; column, type, nullable, leads an index
+	sizes    string   // schema, table, estimated rows or -1, bytes
+	epoch    string   // format: a time as seconds
+	moment   string   // format: seconds as a time
+
+	timeTypes, textTypes []string
+	grant                string // what lets a user read every table
+	hidesTables          bool   // the catalogue omits those that the user may not read
+	foldsColumns         bool   // their names ignore case
+}
+
+func (d *dialect) quoted(name string) string {
+	return d.quote + strings.ReplaceAll(name, d.quote, d.quote+d.quote) + d.quote
+}
+
+// dialectOf goes by the store's type, and else by the look of its connection string.
+func dialectOf(storeType, dsn string) *dialect {
+	scheme, _, isURL := strings.Cut(dsn, "://")
+	switch {
+	case storeType == "postgres":
+		return postgres()
+	case storeType == "mysql", isURL && isMySQLScheme(scheme):
+		return mySQL()
+	case isURL && isPostgresScheme(scheme):
+		return postgres()
+	case strings.Contains(dsn, "tcp(") || strings.Contains(dsn, "unix("):
+		return mySQL()
+	case strings.Contains(dsn, "host="):
+		return postgres()
+	default:
+		return nil
+	}
+}
+
+type server struct {
+	*dialect
+
+	entry manifest.Store
+	pool  *sql.DB
+}
+
+func connect(ctx context.Context, vars host.Vars, entry manifest.Store) (*server, error) {
+	dsn, err := storekit.ConnectionString(vars, entry)
+	if err != nil {
+		return nil, err
+	}
+	d := dialectOf(entry.Type, dsn.Reveal())
+	if d == nil {
+		return nil, storekit.Unparsable(entry, "a PostgreSQL or MySQL URL")
+	}
+	connector, err := d.connector(dsn.Reveal(), entry.Database)
+	if err != nil {
+		return nil, storekit.Unparsable(entry, d.form)
+	}
+	pool := sql.OpenDB(connector)
+	// A small instance has few connections to spare.
+	pool.SetMaxOpenConns(storekit.Scans + 1)
+	pool.SetMaxIdleConns(storekit.Scans + 1)
+	context.AfterFunc(ctx, func() { _ = pool.Close() })
+	s := &server{dialect: d, entry: entry, pool: pool}
+
+	login, cancel := context.WithTimeout(ctx, storekit.ConnectTimeout)
+	defer cancel()
+	if err := pool.PingContext(login); err != nil {
+		return nil, cmp.Or(ctx.Err(), s.explain(err, "the database"))
+	}
+	return s, nil
+}
+
+// query runs one SELECT about what, and scans each row into the same targets before it calls each.
+func (s *server) query(ctx context.Context, what, statement string, each func(), targets ...any) error {
+	if err := s.transact(ctx, statement, each, targets); err != nil {
+		return cmp.Or(ctx.Err(), s.explain(err, what))
+	}
+	return nil
+}
+
+// queryRow is query for a statement that gives one row.
+func (s *server) queryRow(ctx context.Context, what, statement string, targets ...any) error {
+	return s.query(ctx, what, statement, func() {}, targets...)
+}
+
+func (s *server) transact(ctx context.Context, statement string, each func(), targets []any) error {
+	conn, err := s.pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	// The server's own limit comes first; this one is for a server that has gone silent.
+	ctx, cancel := context.WithTimeout(ctx, 2*storekit.QueryTimeout)
+	defer cancel()
+	tx, err := conn.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	for _, limit := range s.limits {
+		if _, err := tx.ExecContext(ctx, limit); err != nil {
+			return err
+		}
+	}
+	rows, err := tx.QueryContext(ctx, statement)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return fmt.Errorf("%w: %w", errUnexpected, err)
+		}
+		each()
+	}
+	return rows.Err()
+}
+
+var errUnexpected = errors.New("the server's answer has an unexpected form")
+
+func (s *server) explain(err error, what string) error {
+	user := "the user in " + s.entry.ConnectionEnv
+	switch s.faultOf(err) {
+	case badLogin:
+		return storekit.LoginRefused(s.entry)
+	case noDatabase:
+		return errNoDatabase
+	case denied:
+		return need.New(user+" may not read all of "+what, s.grant+" for "+user)
+	case tooSlow:
+		return storekit.TooSlow(what)
+	case locked:
+		return need.New(what+" is locked by another session", "run again once the migration or long transaction has ended")
+	case unanswered:
+		if !errors.Is(err, errUnexpected) {
+			return storekit.NoRoute(err, "a route to the host in "+s.entry.ConnectionEnv+": an authorised network, a VPN or a running Cloud SQL Auth Proxy")
+		}
+	case otherFault:
+	}
+	return need.New(fmt.Sprintf("reading %s failed: %v", what, innermost(err)), "look at the server's own log")
+}
+
+// innermost drops the wrappers of an error, in which a driver names the connection.
+func innermost(err error) error {
+	for {
+		inner := errors.Unwrap(err)
+		if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // One level at a time.
+			all := joined.Unwrap()
+			inner = all[len(all)-1]
+		}
+		if inner == nil {
+			return err
+		}
+		err = inner
+	}
+}

@@ -1,0 +1,208 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/modules"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+const (
+	day          = 24 * time.Hour
+	megabyte     = 1 << 20
+	fillingShare = 0.8
+	listed       = 5
+	// A forecast further out than this says nothing.
+	forecastDays = 3650
+
+	largeRecords = 1_000_000
+	largeBytes   = 1 << 30
+	largeShare   = 0.25 // of max_size_mb
+)
+
+var (
+	statsFull    = probes.Code{Name: "full", Status: probes.Red, Severity: probes.High, Means: "Data and indexes have reached `max_size_mb`, or the disk is full"}
+	statsFilling = probes.Code{Name: "filling", Status: probes.Warning, Severity: probes.Med, Means: "80% of `max_size_mb` or of the disk is used; HIGH once growth gives it a date"}
+	statsInert   = probes.Code{Name: "ttl-type", Status: probes.Warning, Severity: probes.Med, Means: "A TTL index is on a field whose values are not all dates, so those never expire"}
+	statsNoTTL   = probes.Code{Name: "no-ttl", Status: probes.Live, Severity: probes.Low, Means: "A large collection has no TTL index"}
+)
+
+// Stats makes the row of a store's size and growth.
+func Stats(registry modules.Registry) probes.Check {
+	return kind{
+		registry: registry,
+		Check: probes.Check{
+			Name:        modules.CheckStats,
+			Feature:     "Size of",
+			Requirement: "The store has room to grow, and what should expire does",
+			Codes:       []probes.Code{statsFull, statsFilling, statsInert, statsNoTTL},
+		},
+		declares: func(store manifest.Store, builtIn bool) []target {
+			return onlyIf(builtIn || store.MaxSizeMB > 0, store)
+		},
+		assess: func(ctx context.Context, r reading, a *probes.Assessment) {
+			if !r.serves(ctx, a) {
+				return
+			}
+			census, err := r.opened.Census(ctx)
+			if !a.Failed(err) && census.Bytes == nil && r.store.MaxSizeMB > 0 {
+				a.Unread("this store does not tell its size in bytes", "remove max_size_mb from its entry")
+			}
+			judgeCensus(a, census, r.store, r.lastTime(a))
+		},
+	}.check()
+}
+
+// A baseline is what the last report measured for a row.
+type baseline struct {
+	measures  map[string]float64
+	then, now time.Time
+}
+
+func (r reading) lastTime(a *probes.Assessment) baseline {
+	past := baseline{now: r.env.Now}
+	if row, ok := r.env.Previous.Row(probes.RowID(r.check, a.Subject())); ok && r.env.Previous.StartedAt.Before(r.env.Now) {
+		past.measures, past.then = row.Measures, r.env.Previous.StartedAt
+	}
+	return past
+}
+
+// track records a figure, and returns its change since the last report.
+func (b baseline) track(a *probes.Assessment, name string, value int64) (change int64, known bool) {
+	a.Measure(name, float64(value))
+	before, known := b.measures[name]
+	return value - int64(before), known
+}
+
+func signed(change int64, word func(int64) string) string {
+	if change < 0 {
+		return word(change)
+	}
+	return "+" + word(change)
+}
+
+func judgeCensus(a *probes.Assessment, census modules.Census, store manifest.Store, past baseline) {
+	limit := int64(store.MaxSizeMB * megabyte)
+	if census.Bytes != nil {
+		judgeRoom(a, room{what: "data and indexes", measure: "bytes", used: *census.Bytes, limit: limit, action: "expire old records, or move to a larger tier and raise max_size_mb"}, past)
+	}
+	if disk := census.Disk; disk != nil {
+		judgeRoom(a, room{what: "disk", measure: "disk_bytes", used: disk.Used, limit: disk.Capacity, action: disk.Enlarge}, past)
+	}
+	showLargest(a, census.Collections, past)
+	for _, note := range census.Notes {
+		a.Saw("%s", note)
+	}
+	for _, collection := range census.Collections {
+		judgeExpiry(a, collection, limit)
+	}
+}
+
+type room struct {
+	what, measure, action string
+	used, limit           int64 // a limit of 0 is none
+}
+
+func judgeRoom(a *probes.Assessment, r room, past baseline) {
+	seen := r.what + ": " + phrase.Bytes(r.used)
+	share := float64(r.used) / float64(max(r.limit, 1))
+	if r.limit > 0 {
+		seen += fmt.Sprintf(" of %s (%d%%)", phrase.Bytes(r.limit), int(share*100))
+	}
+	growth, known := past.track(a, r.measure, r.used)
+	if known {
+		seen += fmt.Sprintf(", %s since %s", signed(growth, phrase.Bytes), phrase.Date(past.then))
+	}
+	var fullAt time.Time
+	if known && growth > 0 && r.used < r.limit {
+		if days := float64(r.limit-r.used) / float64(growth) * past.now.Sub(past.then).Hours() / 24; days < forecastDays {
+			fullAt = past.now.Add(time.Duration(days * float64(day)))
+			seen += ", full on " + phrase.Date(fullAt) + " at this rate"
+		}
+	}
+	a.Saw("%s", seen)
+
+	switch {
+	case r.limit == 0 || share < fillingShare:
+	case share >= 1:
+		a.Flag(statsFull.Of(seen, r.action))
+	case !known:
+		a.Flag(statsFilling.Of(seen+"; the next report can say when it fills", r.action))
+	case fullAt.IsZero():
+		a.Flag(statsFilling.Of(seen, r.action))
+	default:
+		a.Flag(high(statsFilling.Of(seen, r.action)).DueOn(fullAt))
+	}
+}
+
+func high(finding probes.Finding) probes.Finding {
+	finding.Severity = probes.High
+	return finding
+}
+
+func records(collection modules.Collection) int64 {
+	if collection.Records == nil {
+		return 0
+	}
+	return collection.Records.N
+}
+
+func showLargest(a *probes.Assessment, collections []modules.Collection, past baseline) {
+	if len(collections) == 0 {
+		return
+	}
+	sorted := slices.SortedFunc(slices.Values(collections), func(x, y modules.Collection) int {
+		return cmp.Or(cmp.Compare(y.Bytes, x.Bytes), cmp.Compare(records(y), records(x)), cmp.Compare(x.Name, y.Name))
+	})
+	var largest []string
+	for _, collection := range sorted[:min(len(sorted), listed)] {
+		var figures []string
+		if count := collection.Records; count != nil {
+			figures = append(figures, counted(*count, "record"))
+			if !count.AtLeast {
+				if change, known := past.track(a, "records:"+collection.Name, count.N); known {
+					figures = append(figures, signed(change, phrase.Number))
+				}
+			}
+		}
+		if collection.Bytes > 0 {
+			figures = append(figures, phrase.Bytes(collection.Bytes))
+		}
+		largest = append(largest, fmt.Sprintf("%s (%s)", collection.Name, cmp.Or(strings.Join(figures, ", "), "size unknown")))
+	}
+	a.Saw("%s, the largest: %s", phrase.Count(len(collections), "collection"), strings.Join(largest, ", "))
+}
+
+func judgeExpiry(a *probes.Assessment, collection modules.Collection, limit int64) {
+	for _, expiry := range collection.Expiries {
+		if len(expiry.Types) > 0 {
+			seen := fmt.Sprintf("the TTL index on %s.%s expires only dates, and the field holds %s", collection.Name, expiry.Field, byType(expiry.Types))
+			a.Saw("%s", seen)
+			a.Flag(statsInert.Of(seen, "make the writer store dates, then convert the old values"))
+		}
+	}
+	large := records(collection) >= largeRecords || collection.Bytes >= largeBytes || limit > 0 && float64(collection.Bytes) >= largeShare*float64(limit)
+	if large && collection.Unbounded {
+		a.Flag(statsNoTTL.Of(fmt.Sprintf("%s (%s) has no TTL index", collection.Name, phrase.Bytes(collection.Bytes)), "decide how long its records are needed; docs/data-stores.md describes a safe way to expire them"))
+	}
+}
+
+func counted(count modules.Count, noun string) string {
+	return phrase.AtLeast(count.AtLeast, phrase.Count(count.N, noun))
+}
+
+func byType(types modules.Types) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(types)) {
+		parts = append(parts, counted(types[name], name+" value"))
+	}
+	return strings.Join(parts, ", ")
+}

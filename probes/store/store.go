@@ -1,0 +1,139 @@
+// Package store checks data stores. The modules read; the rules here judge what
+// they return, in the same way for every kind of store.
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/safe"
+	"github.com/cloud-checkup/cloud-checkup/modules"
+	"github.com/cloud-checkup/cloud-checkup/modules/plugin"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+// A target is what one row is about.
+type target struct {
+	store manifest.Store
+	rule  manifest.Freshness // on a freshness row
+}
+
+func (t target) subject() string {
+	if t.rule.Collection == "" {
+		return t.store.Name
+	}
+	return t.store.Name + "/" + t.rule.Collection
+}
+
+// A kind is one of the five checks.
+type kind struct {
+	probes.Check
+
+	// declares returns the rows that a store's entry asks for.
+	declares func(store manifest.Store, builtIn bool) []target
+	assess   func(ctx context.Context, r reading, a *probes.Assessment)
+
+	registry modules.Registry
+}
+
+func onlyIf(wanted bool, store manifest.Store) []target {
+	if !wanted {
+		return nil
+	}
+	return []target{{store: store}}
+}
+
+func (k kind) check() probes.Check {
+	check := k.Check
+	check.Codes = append(slices.Clone(check.Codes), plugin.Reported)
+	check.Permissions = k.permissions
+	check.Declared = func(m *manifest.Manifest) []string {
+		var subjects []string
+		for _, t := range k.targets(m) {
+			subjects = append(subjects, t.subject())
+		}
+		return subjects
+	}
+	if k.Name != modules.CheckStore {
+		check.Discover = k.volunteered
+	}
+	check.Assess = func(ctx context.Context, env *probes.Env, a *probes.Assessment) {
+		r := reading{target: k.targetOf(env.Manifest, a.Subject()), env: env, check: k.Name}
+		if module, builtIn := k.registry.For(r.store.Type); builtIn {
+			r.opened, _ = probes.Once(env, r.store.Name, func() (modules.Store, error) { return module.Open(ctx, env, r.store), nil })
+		}
+		if r.opened == nil && k.Name != modules.CheckBackup {
+			r.fromPlugin(ctx, a, true)
+			return
+		}
+		k.assess(ctx, r, a)
+	}
+	return check
+}
+
+func (k kind) targets(m *manifest.Manifest) []target {
+	var targets []target
+	for _, store := range m.DataStores {
+		_, builtIn := k.registry.For(store.Type)
+		targets = append(targets, k.declares(store, builtIn)...)
+	}
+	return targets
+}
+
+// targetOf finds what a row is about: a declared target, or else the store whose plugin gave it.
+func (k kind) targetOf(m *manifest.Manifest, subject string) target {
+	for _, t := range k.targets(m) {
+		if k.Begin(t.subject()).Subject() == subject {
+			return t
+		}
+	}
+	for _, store := range m.DataStores {
+		if belongs(subject, store) {
+			return target{store: store}
+		}
+	}
+	return target{}
+}
+
+func (k kind) permissions(m *manifest.Manifest) []string {
+	var permissions []string
+	for _, t := range k.targets(m) {
+		module, builtIn := k.registry.For(t.store.Type)
+		if builtIn && (k.Name != modules.CheckBackup || asksProvider(t.store)) {
+			permissions = append(permissions, module.Permissions(k.Name, t.store)...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(permissions)))
+}
+
+// A reading is one row's access to its store.
+type reading struct {
+	target
+
+	env    *probes.Env
+	check  string
+	opened modules.Store // nil for a plugin's store
+}
+
+func (r reading) reach(ctx context.Context) (modules.Presence, error) {
+	return probes.Once(r.env, r.store.Name, func() (modules.Presence, error) { return r.opened.Reach(ctx) })
+}
+
+// serves reports whether the store's data can be judged, and if not, says why on
+// a. A database that is not there answers every count with a zero.
+func (r reading) serves(ctx context.Context, a *probes.Assessment) bool {
+	presence, err := r.reach(ctx)
+	switch {
+	case presence.State == modules.Serving || presence.State == modules.Degraded:
+		return true
+	case presence.State != modules.Unknown || !a.Failed(err):
+		r.blocked(a, presence.Seen)
+	}
+	return false
+}
+
+// blocked marks a row that says nothing while the store's own row is not in order.
+func (r reading) blocked(a *probes.Assessment, reason string) {
+	a.Unread("the store cannot be judged: "+safe.Line(reason, 200), "mend "+probes.RowID(modules.CheckStore, r.store.Name)+" first")
+}
