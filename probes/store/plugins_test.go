@@ -1,0 +1,115 @@
+package store_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/checktest"
+)
+
+const (
+	program = "cloud-checkup-module-queue"
+	queue   = "name: q, type: queue"
+	up      = `{"id": "store:q", "status": "LIVE", "evidence": "it answers"}`
+	roomy   = `{"id": "store-stats:q", "status": "LIVE", "evidence": "3 messages"}`
+)
+
+func answering(rows ...string) string {
+	return `printf %s '{"protocol": 1, "rows": [` + strings.Join(rows, ", ") + `]}'`
+}
+
+func TestPluginGetsItsRequestAndLittleElse(t *testing.T) {
+	t.Parallel()
+	w := checktest.New(t)
+	w.Vars["QUEUE_URL"], w.Vars["CLOUD_CHECKUP_WEBHOOK_URL"] = "queue://app:tiger-lily@localhost", "not for plugins"
+	w.Program(program, `{ /bin/cat; export -p; } >>"$HOME/seen"; `+answering(`{"id": "store:q", "status": "LIVE", "evidence": "in as tiger-lily"}`, roomy))
+	rows := w.Stores(queue + ", connection_env: QUEUE_URL, options: {depth: 5}")
+	rows.Want("store:q", "LIVE")
+	rows.Want("store-stats:q", "LIVE", "3 messages")
+	rows.WantHidden("tiger-lily", "store-backup:q")
+
+	seen, err := os.ReadFile(w.Dir + "/seen")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for text, times := range map[string]int{
+		`{"protocol":1,"project":"acme-prod","now":"` + w.Now.UTC().Format(time.RFC3339): 1,
+		`"options":{"depth":5}`: 1, "tiger-lily": 1, "WEBHOOK": 0, "CLOUDSDK": 0,
+	} {
+		if got := strings.Count(string(seen), text); got != times {
+			t.Errorf("the plugin saw %q %d times, want %d: %s", text, got, times, seen)
+		}
+	}
+}
+
+func TestPluginThatFails(t *testing.T) {
+	t.Parallel()
+	for cause, script := range map[string]string{
+		"is not on PATH":             "",
+		"exited with status 3: oops": answering(up) + "; echo oops >&2; exit 3",
+		"killed by a signal":         "kill -9 $$",
+		"printed nothing":            "true",
+		"one JSON answer":            "echo starting; " + answering(up),
+		"protocol 2":                 `echo '{"protocol": 2, "rows": []}'`,
+		"gave no rows":               answering(),
+		"output limit":               "while :; do printf '%09999d' 0; done",
+		"is not a status":            answering(`{"id": "store:q", "status": "OK", "evidence": "x"}`),
+		"has no status":              answering(`{"id": "store:q", "evidence": "x"}`),
+		"LIVE without evidence":      answering(`{"id": "store:q", "status": "LIVE"}`),
+		"twice":                      answering(up, up),
+		"not one of its store's":     answering(up, `{"id": "store:other", "status": "LIVE", "evidence": "x"}`),
+		"lower-case code":            answering(`{"id": "store:q", "status": "RED", "findings": [{"id": "iam:api/editor", "severity": "LOW"}]}`),
+		"no row":                     answering(roomy),
+	} {
+		t.Run(cause, func(t *testing.T) {
+			t.Parallel()
+			w := checktest.New(t)
+			if script != "" {
+				w.Program(program, script)
+			}
+			rows := w.Stores(queue + ", tenant_key: shop, freshness: [{collection: jobs, max_age_hours: 1}]")
+			for _, id := range []string{"store:q", "store-tenant:q", "store-freshness:q/jobs"} {
+				rows.Want(id, "INCONCLUSIVE", cause)
+			}
+			rows.WantNoneLive()
+		})
+	}
+}
+
+func TestSlowPluginIsStopped(t *testing.T) {
+	t.Parallel()
+	w := checktest.New(t)
+	w.Program(program, "/bin/sleep 600")
+	w.Options.Timeout = 300 * time.Millisecond
+	rows := w.Stores(queue, "name: other, type: bigquery, backup: none")
+	rows.Want("store:q", "INCONCLUSIVE", "deadline")
+	rows.Want("store-backup:other", "WARNING none")
+}
+
+func TestPluginRowsObeyTheRules(t *testing.T) {
+	t.Parallel()
+	w := checktest.New(t)
+	run := func(more string, rows ...string) checktest.StoreRows {
+		w.Program(program, answering(rows...))
+		return w.Stores(queue + more)
+	}
+	const down = `{"id": "store:q", "status": "RED", "evidence": "gone"}`
+
+	rows := run(", backup: scheduled-dump, dumps: "+w.Write("q.dump", "content"), down, roomy)
+	rows.Want("store:q", "RED reported")
+	rows.WantNoneLive()
+
+	run("", down, `{"id": "identity", "status": "RED"}`).Want("store:q", "RED reported unread")
+	run(", tenant_key: shop", up).Want("store-tenant:q", "INCONCLUSIVE", "gave no row")
+	run(", backup: none", up, `{"id": "store-backup:q", "status": "LIVE", "evidence": "x"}`).Want("store-backup:q", "WARNING none")
+	run("", `{"id": "store:q", "status": "INCONCLUSIVE", "evidence": "denied", "needed": "a key"}`).Want("store:q", "INCONCLUSIVE", `"needed":"a key"`)
+
+	rows = run("", up, `{"id": "store-stats:q", "status": "WARNING", "findings": [{"id": "deep", "severity": "MED", "summary": "9,000 wait", "accepted": {"reason": "trust me"}}]}`)
+	rows.Want("store-stats:q", "WARNING deep")
+	rows.WantHidden("trust me")
+
+	w.Options.Previous = rows.File
+	run("").Want("store-stats:q", "INCONCLUSIVE")
+}
