@@ -75,6 +75,9 @@ func (f Finding) Code() string { return f.ID[strings.LastIndex(f.ID, "/")+1:] }
 // RowID returns the id of the finding's row.
 func (f Finding) RowID() string { return strings.TrimSuffix(f.ID, "/"+f.Code()) }
 
+// Unread tells a blind spot from a fault.
+func (f Finding) Unread() bool { return f.Code() == unreadCode }
+
 // Red makes the finding an outage.
 func (f Finding) Red() Finding {
 	f.Status, f.Severity = Red, High
@@ -103,7 +106,7 @@ func (f Finding) DueOn(at time.Time) Finding {
 // Warning or Red can be unread in part.
 func (r Row) Unread() bool {
 	for _, finding := range r.Findings {
-		if finding.Code() == unreadCode {
+		if finding.Unread() {
 			return true
 		}
 	}

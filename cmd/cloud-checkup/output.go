@@ -56,22 +56,27 @@ func (a *app) render(r *report.Report) ([]byte, error) {
 
 // finish prints an outcome, with the verdict last, and turns it into an exit code.
 func (a *app) finish(outcome *pipeline.Outcome, failOn threshold) error {
-	for _, notice := range outcome.Notices {
+	notices := outcome.Notices
+	if outcome.Interrupted {
+		notices = append(notices, "interrupted; these are the probes that finished, and no report was made")
+	}
+	return a.conclude(notices, outcome.Failures, failOn.reachedBy(outcome.Report.Overall.Verdict), func() ([]byte, error) { return a.render(outcome.Report) })
+}
+
+func (a *app) conclude(notices []string, failures []error, tooBad bool, render func() ([]byte, error)) error {
+	for _, notice := range notices {
 		a.tell("note", notice)
 	}
-	for _, failure := range outcome.Failures {
+	for _, failure := range failures {
 		a.tell("error", failure.Error())
 	}
-	if outcome.Interrupted {
-		a.tell("note", "interrupted; these are the probes that finished, and no report was made")
-	}
-	if err := a.print(a.render(outcome.Report)); err != nil {
+	if err := a.print(render()); err != nil {
 		return err
 	}
 	switch {
-	case len(outcome.Failures) > 0:
+	case len(failures) > 0:
 		return exitError{code: exitIncomplete}
-	case failOn.reachedBy(outcome.Report.Overall.Verdict):
+	case tooBad:
 		return exitError{code: exitVerdict}
 	default:
 		return nil

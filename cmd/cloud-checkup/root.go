@@ -25,6 +25,7 @@ func commands(a *app) []*cobra.Command {
 		newProbeCommand(a),
 		newReportCommand(a),
 		newHistoryCommand(a),
+		newFleetCommand(a),
 		newDemoCommand(a),
 		newMCPCommand(a),
 		newSkillCommand(a),

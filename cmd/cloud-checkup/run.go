@@ -21,6 +21,21 @@ type runFlags struct {
 	skipAI, noNotify bool
 }
 
+func (f *runFlags) addSwitches(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.skipAI, "skip-ai", false, "skip the inspection (or CC_SKIP_AI=1)")
+	cmd.Flags().BoolVar(&f.noNotify, "no-notify", false, "send no notification (or CC_NO_NOTIFY=1)")
+}
+
+// override lets the switches that were given win over their variables.
+func (f *runFlags) override(cmd *cobra.Command, options *pipeline.RunOptions) {
+	if cmd.Flags().Changed("skip-ai") {
+		options.SkipAI = f.skipAI
+	}
+	if cmd.Flags().Changed("no-notify") {
+		options.NoNotify = f.noNotify
+	}
+}
+
 func newRunCommand(a *app) *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
@@ -38,8 +53,7 @@ sends the verdict. A run narrowed by --only stays out of history and notifies no
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.run(cmd, flags) },
 	}
 	flags.addTo(cmd)
-	cmd.Flags().BoolVar(&flags.skipAI, "skip-ai", false, "skip the inspection (or CC_SKIP_AI=1)")
-	cmd.Flags().BoolVar(&flags.noNotify, "no-notify", false, "send no notification (or CC_NO_NOTIFY=1)")
+	flags.addSwitches(cmd)
 	return cmd
 }
 
@@ -56,12 +70,7 @@ func (a *app) run(cmd *cobra.Command, flags runFlags) error {
 		}
 		return err
 	}
-	if cmd.Flags().Changed("skip-ai") {
-		options.SkipAI = flags.skipAI
-	}
-	if cmd.Flags().Changed("no-notify") {
-		options.NoNotify = flags.noNotify
-	}
+	flags.override(cmd, &options)
 	progress := a.newProgress()
 	options.ProbeOptions, options.Stage = flags.options(progress), progress.show
 	outcome, err := project.Run(cmd.Context(), options)
@@ -78,7 +87,11 @@ func (a *app) notifyNotRun(ctx context.Context, cause error) {
 	if err != nil {
 		return
 	}
-	if tried, err := pipeline.NotifyNotRun(ctx, path, vars, cause); err != nil {
+	a.tellNotified(pipeline.NotifyNotRun(ctx, path, vars, cause))
+}
+
+func (a *app) tellNotified(tried bool, err error) {
+	if err != nil {
 		a.tell("error", "the notification was not delivered: "+err.Error())
 	} else if tried {
 		a.tell("note", "a notification says that the checkup did not run")

@@ -58,7 +58,7 @@ var build = sync.OnceValues(func() (string, error) {
 // A world is one user's machine and cloud: a healthy project with the services
 // api and web, its manifest, a webhook, and no variable of this process.
 type world struct {
-	t       *testing.T
+	t       testing.TB
 	program string
 	cloud   *sim.Cloud
 	project *sim.Project
@@ -71,7 +71,7 @@ type world struct {
 }
 
 // newWorld makes a world whose manifest says inspection: off, and the lines given.
-func newWorld(t *testing.T, manifestLines ...string) *world {
+func newWorld(t testing.TB, manifestLines ...string) *world {
 	t.Helper()
 	program, err := build()
 	check(t, err)
@@ -110,7 +110,7 @@ func (w *world) write(name, content string) string {
 
 // process is the program, running or finished.
 type process struct {
-	t              *testing.T
+	t              testing.TB
 	cmd            *exec.Cmd
 	stdout, stderr bytes.Buffer
 }
@@ -200,7 +200,7 @@ func glob(parts ...string) []string {
 }
 
 // files returns the content of every file below dir, by path.
-func files(t *testing.T, dir string) map[string]string {
+func files(t testing.TB, dir string) map[string]string {
 	t.Helper()
 	found := map[string]string{}
 	check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
@@ -212,7 +212,7 @@ func files(t *testing.T, dir string) map[string]string {
 	return found
 }
 
-func read(t *testing.T, path string) string {
+func read(t testing.TB, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
 	check(t, err)
@@ -224,14 +224,14 @@ func lastLine(text string) string {
 	return text[strings.LastIndex(text, "\n")+1:]
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func contains(t *testing.T, text string, wanted ...string) {
+func contains(t testing.TB, text string, wanted ...string) {
 	t.Helper()
 	for _, part := range wanted {
 		if !strings.Contains(text, part) {
@@ -240,14 +240,14 @@ func contains(t *testing.T, text string, wanted ...string) {
 	}
 }
 
-func count[T any](t *testing.T, what string, items []T, want int) {
+func count[T any](t testing.TB, what string, items []T, want int) {
 	t.Helper()
 	if len(items) != want {
 		t.Fatalf("%d %s, want %d: %v", len(items), what, want, items)
 	}
 }
 
-func eventually(t *testing.T, what string, done func() bool) {
+func eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
