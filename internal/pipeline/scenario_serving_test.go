@@ -35,6 +35,16 @@ var servingScenarios = []scenario{
 	},
 	{name: "no services are declared", change: func(w *world) { w.Services = "[]" }, want: grades{"serving:api": "LIVE", "errors:web": "LIVE"}},
 	{
+		name: "the second page of services fails",
+		change: func(w *world) {
+			w.Services = "[]"
+			w.Cloud.SetPageSize(1)
+			w.Cloud.Inject(func(r sim.Request) bool { return r.Route == "run.services.list" && r.PageToken != "" }, sim.Unavailable())
+		},
+		want: grades{"serving": "INCONCLUSIVE", "errors": "INCONCLUSIVE"},
+	},
+	{name: "every list has many pages", change: func(w *world) { w.Cloud.SetPageSize(1) }, want: grades{"serving:api": "LIVE", "serving:web": "LIVE"}},
+	{
 		name:   "the region has no services",
 		change: func(w *world) { w.Services, w.Project.Services = "[]", nil },
 		want:   grades{"serving": "INCONCLUSIVE", "cost": "INCONCLUSIVE"},
@@ -204,7 +214,7 @@ var servingScenarios = []scenario{
 		name: "only an earlier checkup's requests failed",
 		change: onAPI("", func(s *sim.Service) {
 			s.Idle()
-			s.AddRequests(sim.Requests{Count: 6, Age: 10 * time.Minute, Status: 503, UserAgent: "cloud-checkup/1.0"})
+			s.AddRequests(sim.Requests{Count: 2, Age: 10 * time.Minute, Status: 503, UserAgent: "cloud-checkup/1.0"})
 		}),
 		want: grades{"serving:api": "LIVE", "edge:/": "LIVE"},
 	},

@@ -48,7 +48,7 @@ func allScenarios() []scenario {
 	)
 }
 
-func (s scenario) run(t *testing.T) *probes.File {
+func (s scenario) world(t *testing.T) *world {
 	var prepare []func(*sim.Project)
 	if s.prepare != nil {
 		prepare = append(prepare, s.prepare)
@@ -57,6 +57,11 @@ func (s scenario) run(t *testing.T) *probes.File {
 	if s.change != nil {
 		s.change(w)
 	}
+	return w
+}
+
+func (s scenario) run(t *testing.T) *probes.File {
+	w := s.world(t)
 	file := w.Probe()
 	for id, want := range s.want {
 		if row, _ := file.Row(id); row.ID != id || checktest.Grade(row) != want {

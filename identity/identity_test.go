@@ -1,0 +1,165 @@
+package identity
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	resources "google.golang.org/api/cloudresourcemanager/v3"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/sim"
+	"github.com/cloud-checkup/cloud-checkup/internal/testenv"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+)
+
+const robot = "checkup@acme-prod.iam.gserviceaccount.com"
+
+type machine struct {
+	t     *testing.T
+	cloud *sim.Cloud
+	home  string
+	vars  host.Vars
+}
+
+func newMachine(t *testing.T) *machine {
+	project := &sim.Project{ID: "acme-prod", Number: "1", State: "ACTIVE", Accounts: []string{sim.Account, robot}}
+	m := &machine{t: t, cloud: sim.Start(project), home: t.TempDir()}
+	t.Cleanup(m.cloud.Close)
+	if err := m.cloud.WriteGcloud(m.home); err != nil {
+		t.Fatal(err)
+	}
+	m.vars = m.cloud.Vars().With(host.Vars{"HOME": m.home, "CC_GCLOUD": filepath.Join(m.home, "gcloud")})
+	return m
+}
+
+func (m *machine) write(name, content string) string {
+	path := filepath.Join(m.home, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		m.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		m.t.Fatal(err)
+	}
+	return path
+}
+
+func (m *machine) open(account, credentials string) *Session {
+	return NewLogin(account, credentials, m.vars).Open(m.t.Context(), transport.Config{Project: "acme-prod", Vars: m.vars})
+}
+
+func (m *machine) read(s *Session) error {
+	client, err := Connect(m.t.Context(), s, transport.ResourceManager, resources.NewService)
+	if err == nil {
+		_, err = client.Projects.Get("projects/acme-prod").Do()
+	}
+	return err
+}
+
+func TestASecondTokenIsVerifiedToo(t *testing.T) {
+	m := newMachine(t)
+	session := m.open(sim.Account, manifest.CredentialsGcloud)
+	if err := m.read(session); err != nil {
+		t.Fatal(err)
+	}
+	m.cloud.ExpireTokens(sim.Account)
+	m.cloud.SetTokenEmail(sim.Account, "intruder@example.com")
+	for range 2 {
+		if err := m.read(session); err == nil || !strings.Contains(err.Error(), "belongs to intruder@example.com") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if reads := m.cloud.Matching(sim.OnAPI(sim.ResourceManager)); len(reads) != 2 || session.Record().Verified {
+		t.Errorf("%d reads were sent, want the good one and the 401; record %+v", len(reads), session.Record())
+	}
+}
+
+func TestGcloudIsKeptToThePinnedAccount(t *testing.T) {
+	m := newMachine(t)
+	m.vars["CC_GCLOUD"] = testenv.Script(t, t.TempDir(), "gcloud", `/usr/bin/env >"$HOME/env"; echo `+m.cloud.Token(sim.Account))
+	m.vars["CLOUDSDK_AUTH_ACCESS_TOKEN"], m.vars["GOOGLE_APPLICATION_CREDENTIALS"] = "someone-elses", "/absent"
+	if err := m.read(m.open("OPS@example.com", manifest.CredentialsGcloud)); err != nil {
+		t.Fatal(err)
+	}
+	seen, _ := os.ReadFile(filepath.Join(m.home, "env"))
+	for _, want := range []string{"AUTH_ACCESS_TOKEN=", "AUTH_IMPERSONATE_SERVICE_ACCOUNT=", "AUTH_ACCESS_TOKEN_FILE=", "AUTH_CREDENTIAL_FILE_OVERRIDE=", "CORE_DISABLE_PROMPTS=1", "CORE_DISABLE_FILE_LOGGING=1"} {
+		if !strings.Contains(string(seen), "CLOUDSDK_"+want+"\n") {
+			t.Errorf("gcloud's variables lack CLOUDSDK_%s", want)
+		}
+	}
+}
+
+func TestOnlyAServiceAccountAsksForAnAudience(t *testing.T) {
+	for account, wantAudience := range map[string]bool{sim.Account: false, robot: true} {
+		m := newMachine(t)
+		token, err := m.open(account, manifest.CredentialsGcloud).IDToken(t.Context(), "https://api.example.com")
+		calls, _ := os.ReadFile(filepath.Join(m.home, sim.GcloudLog))
+		if err != nil || token.Reveal() != m.cloud.IDToken(account) || strings.Contains(string(calls), "--audiences https://api.example.com") != wantAudience {
+			t.Errorf("%s: got %v after %s", account, err, calls)
+		}
+	}
+}
+
+func TestADCIsVerifiedTheSameWay(t *testing.T) {
+	m := newMachine(t)
+	idToken := "e30." + base64.RawURLEncoding.EncodeToString([]byte(`{"exp":9999999999}`)) + ".sig"
+	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"access_token":%q,"id_token":%q,"expires_in":3600}`, m.cloud.Token(robot), idToken)
+	}))
+	defer issuer.Close()
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
+		t.Fatal(err)
+	}
+	keyFile, _ := json.Marshal(map[string]string{
+		"type": "service_account", "client_email": robot, "token_uri": issuer.URL,
+		"private_key": string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})),
+	})
+	m.vars["GOOGLE_APPLICATION_CREDENTIALS"] = m.write("key.json", string(keyFile))
+
+	if err := m.read(m.open(robot, manifest.CredentialsADC)); err != nil {
+		t.Errorf("as the key's account: %v", err)
+	}
+	if err := m.read(m.open(sim.Account, manifest.CredentialsADC)); err == nil || !strings.Contains(err.Error(), "belongs to "+robot) {
+		t.Errorf("as another account: %v", err)
+	}
+	m.vars["GOOGLE_APPLICATION_CREDENTIALS"] = m.write("notes.txt", "hello")
+	if err := m.read(m.open(robot, manifest.CredentialsADC)); err == nil || !strings.Contains(err.Error(), "not a credentials file") {
+		t.Errorf("with another file: %v", err)
+	}
+	if _, err := os.Stat(filepath.Join(m.home, sim.GcloudLog)); err == nil {
+		t.Error("gcloud was started")
+	}
+}
+
+func TestDefaultAccount(t *testing.T) {
+	m := newMachine(t)
+	want := func(account string) {
+		t.Helper()
+		if got := DefaultAccount(m.vars); got != account {
+			t.Errorf("got %q, want %q", got, account)
+		}
+	}
+	want("")
+	m.write(".config/gcloud/configurations/config_default", "[core]\naccount = first@example.com\n")
+	want("first@example.com")
+	m.write(".config/gcloud/configurations/config_work", "[run]\naccount = no\n[core]\naccount = work@example.com\n")
+	m.write(".config/gcloud/active_config", "work\n")
+	want("work@example.com")
+	m.vars["CLOUDSDK_ACTIVE_CONFIG_NAME"] = "NONE"
+	want("")
+	m.vars["CLOUDSDK_CORE_ACCOUNT"] = "set@example.com"
+	want("set@example.com")
+}
