@@ -26,6 +26,7 @@ func commands(a *app) []*cobra.Command {
 		newReportCommand(a),
 		newHistoryCommand(a),
 		newFleetCommand(a),
+		newScheduleCommand(a),
 		newDemoCommand(a),
 		newMCPCommand(a),
 		newSkillCommand(a),

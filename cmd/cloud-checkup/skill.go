@@ -100,15 +100,23 @@ func (a *app) skillRoot(project bool) (string, error) {
 	return cmp.Or(manifest.RepositoryRoot(here), here), err
 }
 
-// ownPath prefers the path on PATH, which outlasts an upgrade where a link's target does not.
+// ownPath prefers the path on PATH, which outlasts an upgrade where a link's target
+// does not, unless that is another program of the same name.
 func (a *app) ownPath() string {
-	if path, found := a.vars.Find(assistant.Name); found {
+	running, err := os.Executable()
+	if err != nil {
+		return assistant.Name
+	}
+	if path, found := a.vars.Find(assistant.Name); found && sameFile(path, running) {
 		return path
 	}
-	if path, err := os.Executable(); err == nil {
-		return path
-	}
-	return assistant.Name
+	return running
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (a *app) renderSkills(installed []installedSkill) ([]byte, error) {
