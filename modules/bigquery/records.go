@@ -39,6 +39,8 @@ func (s *store) Writes(ctx context.Context, rule manifest.Freshness, horizon tim
 	case rule.Field == "" || byMetadata.Empty:
 		return byMetadata, nil
 	}
+	// Metadata can prove a field stale, but not fresh: editing a description moves its time too.
+	byMetadata.AtMost = true
 	field, found := findColumn(table, rule.Field)
 	switch {
 	case !found:
@@ -46,14 +48,11 @@ func (s *store) Writes(ctx context.Context, rule manifest.Freshness, horizon tim
 	case !isTime(field):
 		return modules.Writes{Types: modules.Types{strings.ToLower(field.Type): {N: rows(table)}}}, nil
 	case table.StreamingBuffer == nil && !byMetadata.Newest.IsZero() && s.env.Now.Sub(byMetadata.Newest) > allowed+day:
-		// Metadata can prove a table stale, but not fresh: editing a description moves its time too.
-		// Streamed rows may move it late, hence the day.
-		byMetadata.AtMost = true
-		return byMetadata, nil
+		return byMetadata, nil // streamed rows may move it late, hence the day
 	}
 	writes, err := s.queryWrites(ctx, table, field, s.env.Now.Add(-allowed-day), horizon)
 	if err != nil && table.StreamingBuffer == nil {
-		writes, writes.AtMost = byMetadata, true
+		return byMetadata, err
 	}
 	return writes, err
 }

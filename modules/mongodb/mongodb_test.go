@@ -34,8 +34,13 @@ type shop struct {
 
 func newShop(tb testing.TB) *shop {
 	tb.Helper()
-	s := &shop{addr: testdb.Mongo(tb).Addr, World: checktest.New(tb)}
-	s.Vars["URI"] = "mongodb://admin:" + testdb.Password + "@" + s.addr + "/?authSource=admin"
+	return shopAt(tb, testdb.Mongo(tb).Addr, "mongodb://admin:"+testdb.Password+"@%s/?authSource=admin")
+}
+
+func shopAt(tb testing.TB, addr, uri string) *shop {
+	tb.Helper()
+	s := &shop{addr: addr, World: checktest.New(tb)}
+	s.Vars["URI"] = fmt.Sprintf(uri, addr)
 	client, err := mongo.Connect(options.Client().ApplyURI(s.Vars["URI"]))
 	s.must(nil, err)
 	tb.Cleanup(func() { _ = client.Disconnect(context.Background()) })
@@ -120,6 +125,26 @@ func TestMissingDatabaseLeavesNoRowLive(t *testing.T) {
 	rows := s.check(watched + ", backup: scheduled-dump, dumps: " + s.Write("shop.dump", "a good dump"))
 	rows.Want("store:db", "RED missing")
 	rows.WantNoneLive()
+}
+
+func TestReplicaSetWithoutAPrimary(t *testing.T) {
+	t.Parallel()
+	s := shopAt(t, testdb.MongoMember(t).Addr, "mongodb://%s/?directConnection=true")
+	admin := s.db.Client().Database("admin")
+	// On a repeated run the set is there already, and its member only has to be let back.
+	_ = admin.RunCommand(t.Context(), bson.D{{Key: "replSetInitiate", Value: bson.M{"_id": "rs", "members": bson.A{bson.M{"_id": 0, "host": s.addr}}}}}).Err()
+	_ = admin.RunCommand(t.Context(), bson.D{{Key: "replSetFreeze", Value: 0}}).Err()
+	for !s.command(admin, `{"hello": 1}`).Lookup("isWritablePrimary").Boolean() {
+		time.Sleep(20 * time.Millisecond)
+	}
+	s.insert("orders", bson.M{"at": s.Now})
+	s.Vars["URI"] = "mongodb://" + s.addr + "/?replicaSet=rs"
+	s.check(watched).Want("store:db", "LIVE")
+
+	s.command(admin, `{"replSetStepDown": 3600, "force": true}`)
+	rows := s.check(watched)
+	rows.Want("store:db", "WARNING degraded", "no primary")
+	rows.Want("store-freshness:db/orders", "LIVE")
 }
 
 func TestSizeLimit(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/modules/internal/storekit"
 )
 
@@ -44,7 +45,7 @@ func isMySQLScheme(scheme string) bool {
 	return strings.HasPrefix(scheme, "mysql") || strings.HasPrefix(scheme, "mariadb")
 }
 
-func mySQLConnector(dsn, database string) (driver.Connector, error) {
+func mySQLConnector(dsn string, entry manifest.Store) (driver.Connector, error) {
 	parse := mysql.ParseDSN
 	if scheme, _, isURL := strings.Cut(dsn, "://"); isURL && isMySQLScheme(scheme) {
 		parse = parseMySQLURL
@@ -53,8 +54,8 @@ func mySQLConnector(dsn, database string) (driver.Connector, error) {
 	if err != nil {
 		return nil, err
 	}
-	storekit.Conceal(config.Passwd)
-	config.DBName = cmp.Or(database, config.DBName)
+	storekit.Conceal(entry, config.Passwd)
+	config.DBName = cmp.Or(entry.Database, config.DBName)
 	config.Logger, config.ConnectionAttributes = &mysql.NopLogger{}, "program_name:"+storekit.AppName
 	config.AllowAllFiles, config.MultiStatements = false, false
 	// The driver would run each further parameter as a SET statement.

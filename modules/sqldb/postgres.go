@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/modules/internal/storekit"
 )
 
@@ -51,15 +52,15 @@ JOIN pg_catalog.pg_class p ON p.oid = COALESCE(part.relid, c.oid)`, "'r', 'p', '
 // Frameworks add their driver's name to the scheme, as in postgresql+psycopg.
 func isPostgresScheme(scheme string) bool { return strings.HasPrefix(scheme, "postgres") }
 
-func postgresConnector(dsn, database string) (driver.Connector, error) {
+func postgresConnector(dsn string, entry manifest.Store) (driver.Connector, error) {
 	var config *pgx.ConnConfig
 	var err error
 	host.Hide("PG", func() { config, err = pgx.ParseConfig(withoutHomeFiles(dsn)) })
 	if err != nil {
 		return nil, err
 	}
-	storekit.Conceal(config.Password)
-	config.Database = cmp.Or(database, config.Database)
+	storekit.Conceal(entry, config.Password)
+	config.Database = cmp.Or(entry.Database, config.Database)
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec // prepared statements do not survive a pooler
 	// The others are the application's: its pool's size, or its ORM's own keys.
 	kept := map[string]string{"application_name": storekit.AppName}

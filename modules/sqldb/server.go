@@ -35,7 +35,7 @@ const (
 // A dialect is all that differs between engines.
 type dialect struct {
 	form      string // of its connection strings
-	connector func(dsn, database string) (driver.Connector, error)
+	connector func(dsn string, entry manifest.Store) (driver.Connector, error)
 	faultOf   func(err error) fault
 	quote     string // around an identifier
 
@@ -91,7 +91,7 @@ func connect(ctx context.Context, vars host.Vars, entry manifest.Store) (*server
 	if d == nil {
 		return nil, storekit.Unparsable(entry, "a PostgreSQL or MySQL URL")
 	}
-	connector, err := d.connector(dsn.Reveal(), entry.Database)
+	connector, err := d.connector(dsn.Reveal(), entry)
 	if err != nil {
 		return nil, storekit.Unparsable(entry, d.form)
 	}

@@ -12,7 +12,7 @@ import (
 // Tools implements modules.Module. None takes SQL, and none shows a row.
 func (m Module) Tools() []tool.Tool {
 	box := storekit.Toolbox[*store]{Open: open, Fits: func(entry manifest.Store) bool {
-		return storekit.OfType(m.Types()...)(entry) || entry.Type == "cloud-sql" && entry.ConnectionEnv != ""
+		return storekit.OfType(m.Types()...)(entry) || entry.Type == "cloud-sql" && entry.ConnectionEnv != "" && !storekit.NamesKeyFile(entry)
 	}}
 	return []tool.Tool{
 		storekit.Tool(box, "sql_tables", "Lists a SQL database's tables, with the server's estimates of their rows and sizes.", storekit.ListSizes[*store]),

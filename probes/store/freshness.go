@@ -61,7 +61,7 @@ func judgeWrites(a *probes.Assessment, writes modules.Writes, rule manifest.Fres
 	case writes.Missing:
 		flag(freshMissing.Of(rule.Collection+" does not exist", "restore it, or correct its name in the manifest"))
 	case !writes.Newest.IsZero():
-		judgeAge(a, writes, rule, now)
+		judgeAge(a, writes, rule, now, finished)
 	case writes.Empty && writes.Expires:
 		flag(high(freshEmpty.Of(rule.Collection+" is empty: nothing is written, and its TTL has removed what there was", "find out why its writer stopped")))
 	case writes.Empty:
@@ -83,13 +83,13 @@ func judgeWrites(a *probes.Assessment, writes modules.Writes, rule manifest.Fres
 	}
 }
 
-func judgeAge(a *probes.Assessment, writes modules.Writes, rule manifest.Freshness, now time.Time) {
+func judgeAge(a *probes.Assessment, writes modules.Writes, rule manifest.Freshness, now time.Time, finished bool) {
 	age := max(now.Sub(writes.Newest), 0).Hours()
 	old := phrase.AtLeast(writes.AtMost, fmt.Sprintf("%.1f hours old", age))
 	a.Saw("newest write is %s (%s, by %s), wanted at most %g", old, phrase.Time(writes.Newest), cmp.Or(writes.Source, rule.Field), rule.MaxAgeHours)
 	a.Measure("age_hours", age)
 	if age <= rule.MaxAgeHours {
-		if writes.AtMost {
+		if writes.AtMost && finished {
 			a.Unread("only an upper bound on the time of the newest write is known", "a time field that can be queried")
 		}
 		return

@@ -20,9 +20,9 @@ func belongs(subject string, store manifest.Store) bool {
 	return sameName(name, store.Name)
 }
 
-// sameName compares names as rows show them, with runs of spaces closed up.
+// sameName compares names as rows show them: tidied, cut and redacted.
 func sameName(a, b string) bool {
-	return strings.Join(strings.Fields(a), " ") == strings.Join(strings.Fields(b), " ")
+	return a == b || probes.Check{}.Begin(a).Subject() == probes.Check{}.Begin(b).Subject()
 }
 
 // volunteered returns the subjects that plugins give a row of this kind for.

@@ -113,3 +113,13 @@ func TestPluginRowsObeyTheRules(t *testing.T) {
 	w.Options.Previous = rows.File
 	run("").Want("store-stats:q", "INCONCLUSIVE")
 }
+
+func TestPasswordThatIsTheStoresNameKeepsItsRows(t *testing.T) {
+	t.Parallel()
+	w := checktest.New(t)
+	w.Vars["QUEUE_URL"] = "queue://app:mailroom@localhost"
+	w.Program(program, answering(`{"id": "store:mailroom", "status": "LIVE", "evidence": "it answers"}`))
+	for range 2 {
+		w.Stores("name: mailroom, type: queue, connection_env: QUEUE_URL").Want("store:mailroom", "LIVE")
+	}
+}

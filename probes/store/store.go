@@ -84,7 +84,7 @@ func (k kind) targets(m *manifest.Manifest) []target {
 // targetOf finds what a row is about: a declared target, or else the store whose plugin gave it.
 func (k kind) targetOf(m *manifest.Manifest, subject string) target {
 	for _, t := range k.targets(m) {
-		if k.Begin(t.subject()).Subject() == subject {
+		if sameName(t.subject(), subject) {
 			return t
 		}
 	}

@@ -22,7 +22,7 @@ import (
 // Password is that of the user admin, who may do anything, on MongoDB and PostgreSQL.
 const Password = "correct-horse-9"
 
-var mongod, postgres, mariadb, redis, firestore shared
+var mongod, mongoMember, postgres, mariadb, redis, firestore shared
 
 // Mongo returns a MongoDB server that asks for a login, and takes fail points.
 func Mongo(tb testing.TB) *Server {
@@ -36,6 +36,18 @@ func Mongo(tb testing.TB) *Server {
 			}
 		},
 		ready: createMongoAdmin, signal: "KILL",
+	})
+}
+
+// MongoMember returns the only member of a replica set that is not yet initiated. It asks for no login.
+func MongoMember(tb testing.TB) *Server {
+	tb.Helper()
+	program := testenv.Program(tb, "mongod")
+	return mongoMember.get(tb, recipe{
+		serve: func(dir, port string) []string {
+			return []string{program, "--dbpath", dir, "--bind_ip", "127.0.0.1", "--port", port, "--nounixsocket", "--replSet", "rs", "--oplogSize", "10", "--wiredTigerCacheSizeGB", "0.25"}
+		},
+		ready: accepts, signal: "KILL",
 	})
 }
 

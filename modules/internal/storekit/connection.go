@@ -33,13 +33,17 @@ func ConnectionString(vars host.Vars, store manifest.Store) (safe.Secret, error)
 	}
 	if at := strings.LastIndex(text, "@"); at >= 0 {
 		_, password, _ := strings.Cut(text[:at], ":")
-		Conceal(password)
+		Conceal(store, password)
 	}
 	return secret, err
 }
 
-// Conceal has a password removed from all output, escaped or not.
-func Conceal(password string) {
+// Conceal has a password removed from all output, escaped or not. One that is also
+// a word of the store's entry is left alone: blanking it in row ids would give it away.
+func Conceal(store manifest.Store, password string) {
+	if strings.Contains(string(store.Entry), password) {
+		return
+	}
 	safe.NewSecret(password)
 	if plain, err := url.PathUnescape(password); err == nil {
 		safe.NewSecret(plain)
