@@ -91,10 +91,13 @@ func connect(cloud *sim.Cloud, dir string) (host.Vars, error) {
 
 // manifest completes the shop's manifest with what depends on the day and the port.
 func (w week) manifest(siteURL string) []byte {
+	date := func(days int) string { return w.today.AddDate(0, 0, days).Format(time.DateOnly) }
 	return fmt.Appendf([]byte(manifestHead), `
 public_url: %s
 schedule: {weekday: %s, hour: %d, minute: %d}
+data_stores:
+  - {name: orders, type: cloud-sql, instance: orders, restore_tested: %s}
 accept:
   - {finding: "iam:search/editor", reason: Moving to an account of its own, until: %s}
-`, siteURL, w.today.Weekday(), w.today.Hour(), w.today.Minute(), w.today.AddDate(0, 0, 30).Format(time.DateOnly))
+`, siteURL, w.today.Weekday(), w.today.Hour(), w.today.Minute(), date(-70), date(30))
 }

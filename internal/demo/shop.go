@@ -2,6 +2,7 @@ package demo
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/sim"
@@ -21,9 +22,10 @@ func (w week) now() time.Time { return w.today.AddDate(0, 0, -7*w.ago) }
 func (w week) shop() *sim.Project {
 	p := sim.Healthy("acme-shop", w.now(), "storefront", "checkout", "search")
 	p.Site.Pages["/cart"] = sim.Reply{Body: "<h1>Your cart</h1>"}
-	p.Site.CertificateExpires = w.today.Add(11*day + 5*time.Hour)
+	p.Site.CertificateExpires = w.today.Add(61 * day)
 	p.Grant("roles/editor", "serviceAccount:"+p.Service("search").Newest().Account)
 	addCustomers(p)
+	p.AddSQLInstance("orders").DiskUsed.Value = [Weeks]float64{17.2, 15.1, 13.6, 12.7, 12.1, 11.8}[w.ago] * (1 << 30)
 
 	paymentTimeouts := map[int][]int{2: {0, 0, 0, 1, 0, 2, 1}, 1: {1, 0, 2, 1, 3, 2, 3}, 0: {3, 5, 4, 9, 14, 19, 27}}
 	eachDay(paymentTimeouts[w.ago], func(count int, age, every time.Duration) {
@@ -33,7 +35,7 @@ func (w week) shop() *sim.Project {
 		p.Service("search").AddRequests(sim.Requests{Count: 38, Age: 2 * day, Every: time.Minute, Status: http.StatusServiceUnavailable, URL: "/search"})
 	}
 	if w.ago == 0 {
-		p.Job("export").Executions[0].Failure = "Memory limit of 512 MiB exceeded"
+		failExport(p.Job("export"))
 		p.Withheld = []string{"monitoring.uptimeCheckConfigs.list"}
 	}
 	return p
@@ -55,6 +57,16 @@ func addCustomers(p *sim.Project) {
 	eachDay([]int{1, 2, 4, 0, 1, 0, 1}, func(count int, age, every time.Duration) {
 		p.Service("storefront").AddRequests(sim.Requests{Count: count, Age: age, Every: every, Status: http.StatusBadGateway, URL: "/products"})
 	})
+}
+
+// failExport ends a long run of good nights with a bad one.
+func failExport(job *sim.Job) {
+	last := job.Executions[0]
+	last.Failure = "Memory limit of 512 MiB exceeded"
+	for nights := 1; nights < 214; nights++ {
+		good := &sim.Execution{Started: last.Started.AddDate(0, 0, -nights), Finished: last.Finished.AddDate(0, 0, -nights)}
+		job.Executions = slices.Insert(job.Executions, 0, good)
+	}
 }
 
 // eachDay spreads daily counts, oldest first, over their days, clear of the last hours.

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,16 +37,12 @@ func TestDemoUsesNothingOfTheUsers(t *testing.T) {
 	}
 }
 
-func TestDemoTellsItsStory(t *testing.T) {
+func TestDemoPrintsJSONWithNoVariableButItsFolder(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.vars = host.Vars{"TMPDIR": t.TempDir()}
 	r := w.run(0, "demo", "--format", "json").report()
 
-	changes := slices.Concat(r.Changes.New, r.Changes.Worse, r.Changes.Fixed)
-	if got, want := strings.Join(changes, " "), "tls/expiring job:export/failed errors:checkout/logged serving:search/5xx"; got != want {
-		t.Errorf("new, worse and fixed are %s, want %s", got, want)
-	}
 	count(t, "findings", r.Faults(), 4)
 	count(t, "deadlines", r.Deadlines(), 2)
 	count(t, "blind spots", r.BlindSpots(), 1)

@@ -12,6 +12,7 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/requirement"
+	"github.com/cloud-checkup/cloud-checkup/modules/plugin"
 )
 
 // What a schedule takes over from the shell. None of it is secret, and none is a
@@ -89,7 +90,7 @@ func programs(m *manifest.Manifest) []string {
 		names = append(names, m.Slack.Command[0])
 	}
 	for _, store := range m.DataStores {
-		names = append(names, "cloud-checkup-module-"+store.Type)
+		names = append(names, plugin.Program(store.Type))
 	}
 	for _, line := range m.Requirements {
 		if declared, err := requirement.Parse(line); err == nil && declared.Kind == requirement.Command {

@@ -1,0 +1,41 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestTheStoryHoldsAtAnyHour(t *testing.T) {
+	t.Parallel()
+	midnight := time.Now().UTC().Truncate(day)
+	for _, now := range []time.Time{midnight, midnight.Add(day - time.Second)} {
+		outcome, err := Run(t.Context(), t.TempDir(), now)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := outcome.Report
+		var story []string
+		for _, run := range r.Past {
+			story = append(story, string(run.Verdict))
+		}
+		story = slices.Concat(story, []string{r.Coverage()}, r.Changes.New, r.Changes.Worse, r.Changes.Fixed)
+		got, want := strings.Join(story, " "), "HEALTHY HEALTHY DEGRADED DEGRADED DEGRADED 25 rows: 1 RED, 3 WARNING, 1 INCONCLUSIVE, 20 LIVE "+
+			"job:export/failed store-stats:orders/filling errors:checkout/logged serving:search/5xx"
+		if got != want {
+			t.Errorf("at %s:\n got %s\nwant %s", now, got, want)
+		}
+	}
+}
+
+func TestAnInterruptedDemoShowsNothing(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Run(ctx, t.TempDir(), time.Now()); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
