@@ -40,8 +40,13 @@ var contractParts = []func(*world){
 
 // readsOutsideLayerOne holds, by path, the reads that the contract project does not make.
 var readsOutsideLayerOne = map[string]string{
-	"v1/projects/{project}/locations": "only without a region",
+	"v1/projects/{project}/locations": "only without a region, and in init",
 	"v1/projects/*/secrets/*":         "only for a secret that the list lacks",
+
+	"v3/projects/{project}:testIamPermissions": "only doctor",
+	"v1/projects/{project}/instances":          "only init and doctor",
+	"v1/projects/{project}/databases":          "only init and doctor",
+	"projects/{project}/datasets":              "only init and doctor",
 }
 
 // An API that is off, or closed to this account, need not be asked about billing:

@@ -53,6 +53,7 @@ func bigQueryRoutes() []route {
 		return on("dataset", func(p *Project) []*Dataset { return p.Datasets }, func(d *Dataset) string { return d.Name }, handle)
 	}
 	return []route{
+		many("bigquery.datasets.list", "GET /v2/projects/{project}/datasets", "", listDatasets),
 		one("bigquery.datasets.get", dataset, "bigquery.datasets.get", in(getDataset)),
 		many("bigquery.tables.list", dataset+"/tables", "bigquery.tables.list", in(listTables)),
 		one("bigquery.tables.get", dataset+"/tables/{table}", "bigquery.tables.get", in(getTable)),

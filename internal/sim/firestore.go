@@ -59,6 +59,7 @@ func firestoreRoutes() []route {
 		return on("database", func(p *Project) []*Database { return p.Databases }, func(d *Database) string { return d.Name }, handle)
 	}
 	return []route{
+		one("firestore.databases.list", "GET /v1/projects/{project}/databases", "datastore.databases.list", listDatabases),
 		one("firestore.databases.get", "GET"+database, "datastore.databases.getMetadata", in(getDatabase)),
 		one("firestore.backupSchedules.list", "GET"+database+"/backupSchedules", "datastore.backupSchedules.list", in(listBackupSchedules)),
 		one("firestore.backups.list", "GET /v1/projects/{project}/locations/-/backups", "datastore.backups.list", listDatabaseBackups),

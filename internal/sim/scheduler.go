@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"time"
 
 	"google.golang.org/api/cloudscheduler/v1"
@@ -50,12 +49,7 @@ func schedulerRoutes() []route {
 }
 
 func listSchedulerLocations(c *call) any {
-	all := append(each(c.project.SchedulerJobs, func(j *SchedulerJob) string { return j.Region }), Region, "us-central1")
-	slices.Sort(all)
-	regions, next := page(c, slices.Compact(all))
-	return &cloudscheduler.ListLocationsResponse{NextPageToken: next, Locations: each(regions, func(region string) *cloudscheduler.Location {
-		return &cloudscheduler.Location{Name: c.project.pathIn(region), LocationId: region}
-	})}
+	return listLocations(c, each(c.project.SchedulerJobs, func(j *SchedulerJob) string { return j.Region }))
 }
 
 func (c *call) schedulerJobs() []*SchedulerJob {

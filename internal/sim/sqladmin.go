@@ -47,6 +47,7 @@ func (p *Project) AddSQLInstance(name string) *SQLInstance {
 func sqlRoutes() []route {
 	const instance = "GET /v1/projects/{project}/instances/{instance}"
 	return []route{
+		many("sqladmin.instances.list", "GET /v1/projects/{project}/instances", "cloudsql.instances.list", listSQLInstances),
 		one("sqladmin.instances.get", instance, "cloudsql.instances.get", onSQLInstance(getSQLInstance)),
 		many("sqladmin.backupRuns.list", instance+"/backupRuns", "cloudsql.backupRuns.list", onSQLInstance(listBackupRuns)),
 	}

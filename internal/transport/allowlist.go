@@ -54,7 +54,7 @@ const (
 
 // allowlist is every request that the checkup can make with a token. The method
 // alone would not do: some reads are POSTs, and a secret's value is a GET.
-var allowlist = slices.Concat(coreReads, storeReads)
+var allowlist = slices.Concat(coreReads, storeReads, setupReads)
 
 var coreReads = []Read{
 	get(ResourceManager, "v3/projects/{project}", "resourcemanager.projects.get", "browser", "name", "state"),

@@ -33,10 +33,18 @@ func Check() probes.Check {
 		Feature:     "Cloud Run job",
 		Requirement: "The newest finished execution succeeded, and none is overdue",
 		Codes:       []probes.Code{failed, notReady, cancelled, overdue},
-		Permissions: probes.Needs("run.jobs.list", "run.executions.list", "cloudscheduler.jobs.list"),
+		Permissions: permissions,
 		Discover:    discover,
 		Assess:      assess,
 	}.When(func(m *manifest.Manifest) bool { return len(gcp.RunRegions(m)) > 0 })
+}
+
+func permissions(m *manifest.Manifest) []string {
+	own := []string{"run.jobs.list", "run.executions.list"}
+	if _, skipped := m.Skip["scheduler"]; skipped {
+		return own
+	}
+	return append(own, "cloudscheduler.jobs.list")
 }
 
 // discover names a job outside the first region as name@region.
