@@ -21,6 +21,8 @@ import (
 // commands lists every command.
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
+		newInitCommand(a),
+		newDoctorCommand(a),
 		newRunCommand(a),
 		newProbeCommand(a),
 		newReportCommand(a),
