@@ -126,7 +126,7 @@ func TestContract(t *testing.T) {
 	if slices.Contains(lines, "") {
 		return // narrowed by -run, or failed
 	}
-	if *updateStatuses {
+	if *updateGolden {
 		if err := os.WriteFile(path, []byte(strings.Join(lines, "")), 0o600); err != nil {
 			t.Fatal(err)
 		}

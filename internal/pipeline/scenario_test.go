@@ -19,7 +19,7 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
-var updateStatuses = flag.Bool("update", false, "rewrite testdata/statuses.txt")
+var updateGolden = flag.Bool("update", false, "rewrite the golden tables and the generated docs")
 
 const day = 24 * time.Hour
 
@@ -128,7 +128,7 @@ func checkInvariants(t *testing.T, file *probes.File) {
 func TestScenarios(t *testing.T) {
 	const path = "testdata/statuses.txt"
 	content, err := os.ReadFile(path)
-	if err != nil && !*updateStatuses {
+	if err != nil && !*updateGolden {
 		t.Fatal(err)
 	}
 	golden := map[string]string{}
@@ -145,7 +145,7 @@ func TestScenarios(t *testing.T) {
 				got := tabulate(s.name, s.run(t))
 				mu.Lock()
 				defer mu.Unlock()
-				if *updateStatuses {
+				if *updateGolden {
 					golden[s.name] = got
 				} else if diff := cmp.Diff(golden[s.name], got); diff != "" {
 					t.Errorf("statuses changed; if that is meant, run with -update (-old +new):\n%s", diff)
@@ -153,7 +153,7 @@ func TestScenarios(t *testing.T) {
 			})
 		}
 	})
-	if *updateStatuses {
+	if *updateGolden {
 		var blocks []string
 		for _, s := range allScenarios() {
 			blocks = append(blocks, golden[s.name])

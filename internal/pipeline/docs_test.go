@@ -1,0 +1,65 @@
+package pipeline_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/cloud-checkup/cloud-checkup/inspect"
+	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
+	"github.com/cloud-checkup/cloud-checkup/internal/testenv"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
+)
+
+// wantGenerated compares what follows a page's last comment with tail.
+func wantGenerated(t *testing.T, page, tail string) {
+	t.Helper()
+	path := filepath.Join(testenv.Root(), "docs", page)
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const marker = "-update -->\n"
+	head, _, _ := strings.Cut(string(content), marker)
+	switch want := head + marker + tail; {
+	case *updateGolden:
+		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	case string(content) != want:
+		t.Errorf("docs/%s is out of date: go test ./internal/pipeline -run Docs -update", page)
+	}
+}
+
+func TestDocsListEveryFinding(t *testing.T) {
+	var page strings.Builder
+	for _, check := range append(pipeline.Checks(), inspect.Check()) {
+		fmt.Fprintf(&page, "\n## `%s`\n\nLIVE: %s.\n", check.Name, check.Requirement)
+		if len(check.Codes) > 0 {
+			page.WriteString("\n| Code | Status | Severity | Means |\n|---|---|---|---|\n")
+		}
+		for _, code := range check.Codes {
+			status := code.Status.String()
+			if code.RedWhen != "" {
+				status += "; RED if " + code.RedWhen
+			}
+			if code.Means == "" || code.Severity.Rank() == 0 {
+				t.Errorf("%s/%s lacks a meaning or a severity", check.Name, code.Name)
+			}
+			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", code.Name, status, code.Severity, code.Means)
+		}
+	}
+	wantGenerated(t, "findings.md", page.String())
+}
+
+func TestDocsListEveryRead(t *testing.T) {
+	page := "\n| API | Request | Permission | Smallest role |\n|---|---|---|---|\n"
+	for _, read := range transport.Allowlist() {
+		api := strings.TrimSuffix(read.API.Service, ".googleapis.com")
+		page += fmt.Sprintf("| %s | `%s %s` | %s | %s |\n", api, read.Method, read.Path, cmp.Or(read.Permission, "none"), cmp.Or(strings.TrimPrefix(read.Role, "roles/"), "none"))
+	}
+	wantGenerated(t, "permissions.md", page)
+}
