@@ -75,15 +75,15 @@ func run(ctx context.Context, vars host.Vars, in io.Reader, out io.Writer) error
 // read returns the fields of INFO, or the row that says why not. It never passes
 // on the client's errors, which can quote the URL.
 func read(ctx context.Context, s store, url string) (info, *row) {
-	unread := func(cause, needed string) (info, *row) {
-		return nil, &row{ID: "store:" + s.Name, Status: "INCONCLUSIVE", Evidence: cause, Needed: needed}
+	unread := func(cause, needed string) *row {
+		return &row{ID: "store:" + s.Name, Status: "INCONCLUSIVE", Evidence: cause, Needed: needed}
 	}
 	if s.ConnectionEnv == "" {
-		return unread("the store has no connection_env", "add connection_env to the store's entry in the manifest")
+		return nil, unread("the store has no connection_env", "add connection_env to the store's entry in the manifest")
 	}
 	options, err := redis.ParseURL(url)
 	if err != nil {
-		return unread(s.ConnectionEnv+" does not hold a Redis URL", "a URL of the scheme redis or rediss in "+s.ConnectionEnv)
+		return nil, unread(s.ConnectionEnv+" does not hold a Redis URL", "a URL of the scheme redis or rediss in "+s.ConnectionEnv)
 	}
 	options.MaxRetries, options.MinIdleConns, options.DisableIdentity, options.ContextTimeoutEnabled = -1, 0, true, true
 	options.ReadTimeout = timeout
@@ -95,9 +95,9 @@ func read(ctx context.Context, s store, url string) (info, *row) {
 	text, err := client.Info(ctx).Result()
 	switch {
 	case redis.IsAuthError(err) || redis.IsPermissionError(err):
-		return unread("the server refused the login, or the command INFO", "a user who may run INFO, in "+s.ConnectionEnv)
+		return nil, unread("the server refused the login, or the command INFO", "a user who may run INFO, in "+s.ConnectionEnv)
 	case err != nil:
-		return unread("the server could not be reached from this machine", "a route to the host in "+s.ConnectionEnv)
+		return nil, unread("the server could not be reached from this machine", "a route to the host in "+s.ConnectionEnv)
 	}
 	fields := info{}
 	for line := range strings.Lines(text) {

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -58,7 +59,7 @@ func TestOnARealServer(t *testing.T) {
 	rows.Want("store:cache", "LIVE", "answers as master")
 	rows.Want("store-stats:cache", "LIVE", "no limit set", "0 keys evicted")
 	for line := range strings.Lines(admin.Info(t.Context(), "commandstats").Val()) {
-		if name, ok := strings.CutPrefix(line, "cmdstat_"); ok && !strings.Contains("info hello auth config|resetstat", name[:strings.Index(name, ":")]) {
+		if name, _, isCount := strings.Cut(strings.TrimPrefix(line, "cmdstat_"), ":"); isCount && !slices.Contains([]string{"info", "hello", "auth", "config|resetstat"}, name) {
 			t.Errorf("the server was sent %s", line)
 		}
 	}

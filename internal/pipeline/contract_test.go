@@ -36,6 +36,17 @@ var contractParts = []func(*world){
 	func(w *world) {
 		w.Manifest += "\nextra_rows: [{feature: Provider, requirement: Quiet, log_filter: 'jsonPayload.status=429'}]"
 	},
+	func(w *world) {
+		w.AddSQLInstance("main")
+		w.AddDatabase("(default)", "orders")
+		w.AddDataset("reporting", "views")
+		w.Manifest += `
+data_stores:
+  - {name: billing, type: cloud-sql, instance: main}
+  - {name: documents, type: firestore, tenant_key: shop_id, freshness: [{collection: orders, field: created_at, max_age_hours: 24}]}
+  - {name: warehouse, type: bigquery, database: reporting, backup: admin-api, tenant_key: shop_id,
+     freshness: [{collection: views, field: loaded_at, max_age_hours: 24}]}`
+	},
 }
 
 // readsOutsideLayerOne holds, by path, the reads that the contract project does not make.
@@ -47,14 +58,21 @@ var readsOutsideLayerOne = map[string]string{
 	"v1/projects/{project}/instances":          "only init and doctor",
 	"v1/projects/{project}/databases":          "only init and doctor",
 	"projects/{project}/datasets":              "only init and doctor",
+
+	"api/atlas/v2/groups/{project}/clusters/*":                                  needsMongoDB,
+	"api/atlas/v2/groups/{project}/clusters/*/backup/snapshots":                 needsMongoDB,
+	"api/atlas/v2/groups/{project}/clusters/*/backup/snapshots/shardedClusters": needsMongoDB,
+	"api/atlas/v2/groups/{project}/flexClusters/*/backup/snapshots":             needsMongoDB,
 }
+
+const needsMongoDB = "only for a MongoDB store; modules/mongodb fails these reads in the same ways"
 
 // An API that is off, or closed to this account, need not be asked about billing:
 // the others say when it is off.
 var harmlessFaults = map[string][]string{"cloudbilling.projects.getBillingInfo": {sim.Denied().Name, sim.APIDisabled().Name}}
 
 // These lists are searched for one item. Once it is found, later pages add nothing.
-var foundOnPageOne = []string{"run.services.list", "run.executions.list"}
+var foundOnPageOne = []string{"run.services.list", "run.executions.list", "sqladmin.backupRuns.list"}
 
 func contractWorld(t *testing.T) *world {
 	w := checktest.New(t)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/checktest"
 	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
@@ -66,11 +67,19 @@ func TestPausedCluster(t *testing.T) {
 
 func TestAtlasFaultsAreInconclusive(t *testing.T) {
 	t.Parallel()
-	for _, route := range []string{"atlas.token", "atlas.clusters.get", "atlas.snapshots.list"} {
-		for _, fault := range []sim.Fault{sim.Unauthenticated(), sim.Denied(), sim.RateLimited(), sim.Unavailable(), sim.CutOff(), sim.HTML(), sim.UnrelatedJSON(), sim.Disconnect()} {
+	for _, route := range []string{"atlas.token", "atlas.clusters.get", "atlas.snapshots.list", "atlas.shardedSnapshots.list", "atlas.flexSnapshots.list"} {
+		for _, fault := range sim.ReadFaults() {
 			t.Run(route+" "+fault.Name, func(t *testing.T) {
 				t.Parallel()
-				w, _, check := newAtlas(t)
+				w, cluster, check := newAtlas(t)
+				cluster.Sharded, cluster.Flex = strings.Contains(route, "sharded"), strings.Contains(route, "flex")
+				switch fault.Name {
+				case sim.Hang().Name:
+					w.Options.Timeout = 500 * time.Millisecond
+				case sim.PageTwo(sim.Unavailable()).Name: // Atlas pages by number
+					w.Cloud.SetPageSize(2)
+					w.Cloud.Inject(func(r sim.Request) bool { return r.Query.Get("pageNum") == "2" }, sim.Unavailable())
+				}
 				w.Cloud.Inject(sim.OnRoute(route), fault)
 				check().Want("store-backup:db", "INCONCLUSIVE")
 			})

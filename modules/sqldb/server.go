@@ -184,7 +184,7 @@ func (s *server) explain(err error, what string) error {
 func innermost(err error) error {
 	for {
 		inner := errors.Unwrap(err)
-		if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // One level at a time.
+		if joined, ok := err.(interface{ Unwrap() []error }); ok {
 			all := joined.Unwrap()
 			inner = all[len(all)-1]
 		}

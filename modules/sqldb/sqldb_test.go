@@ -207,7 +207,7 @@ func TestSchemasAndPartitions(t *testing.T) {
 
 func TestLockedTableCostsOnlyItsRows(t *testing.T) {
 	t.Parallel()
-	eachEngine(t, func(t *testing.T, s *shop) {
+	eachEngine(t, func(_ *testing.T, s *shop) {
 		s.orders("now(), 'a'")
 		s.exec("CREATE TABLE carts (at timestamp)", "INSERT INTO carts VALUES (now())")
 		s.db.SetMaxOpenConns(1)
