@@ -27,7 +27,7 @@ func pageHas(t *testing.T, r *Report, parts ...string) string {
 	for _, part := range parts {
 		var found bool
 		if _, rest, found = strings.Cut(rest, part); !found {
-			t.Fatalf("%q is missing or out of order in:\n%s", part, whole[strings.Index(whole, "<body>"):])
+			t.Fatalf("%q is missing or out of order in:\n%s", part, whole)
 		}
 	}
 	return whole
