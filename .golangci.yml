@@ -94,6 +94,7 @@ linters:
             - "${base-path}/internal/workload/**"
             - "${base-path}/internal/telemetry/**"
             - "${base-path}/internal/gcp/**"
+            - "${base-path}/internal/kube/**"
             - "${base-path}/internal/web/**"
             - "${base-path}/internal/tool/**"
             - "!$test"
@@ -132,6 +133,7 @@ linters:
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/workload
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/telemetry
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/gcp
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/kube
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/web
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/tool
         identity:
@@ -156,6 +158,7 @@ linters:
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/workload
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/telemetry
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/gcp
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/kube
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/web
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/tool
             - pkg: github.com/cloud-checkup/cloud-checkup/probes$
@@ -193,6 +196,7 @@ linters:
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/workload
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/telemetry
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/gcp
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/kube
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/web
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/tool
             - pkg: github.com/cloud-checkup/cloud-checkup/probes$

@@ -93,7 +93,7 @@ func scopeOf(ctx context.Context, env *probes.Env, inventory workload.Inventory,
 		return telemetry.Scope{}, nil
 	}
 	services, unread := inventory.Services(ctx, env)
-	service, err := pick(services, func(s workload.Service) string { return s.ID }, id, "service")
+	service, err := tool.Pick(services, func(s workload.Service) string { return s.ID }, id, "service")
 	if err != nil {
 		return telemetry.Scope{}, cmp.Or(unread, err)
 	}

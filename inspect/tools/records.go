@@ -141,7 +141,7 @@ func Guide(guideOf func(storeType string) string) tool.Tool {
 	}
 	return tool.New("read_guide", "How to dig into one of the project's data stores, and which of its answers mislead. Read it before you query the store.",
 		func(_ context.Context, env *probes.Env, in input) (string, error) {
-			store, err := pick(env.Manifest.DataStores, func(s manifest.Store) string { return s.Name }, in.Store, "data store")
+			store, err := tool.Pick(env.Manifest.DataStores, func(s manifest.Store) string { return s.Name }, in.Store, "data store")
 			if err != nil {
 				return "", err
 			}

@@ -25,7 +25,7 @@ func Site() tool.Tool {
 	}
 	return tool.New("check_site", "The status and headers, now, of one anonymous GET of an address that the manifest declares. Redirects are not followed, and the body is not shown.",
 		func(ctx context.Context, env *probes.Env, in input) (string, error) {
-			target, err := pick(siteTargets(env.Manifest), func(t siteTarget) string { return t.name }, in.Target, "declared target")
+			target, err := tool.Pick(siteTargets(env.Manifest), func(t siteTarget) string { return t.name }, in.Target, "declared target")
 			if err != nil {
 				return "", err
 			}

@@ -2,7 +2,9 @@ package pipeline
 
 import (
 	"github.com/cloud-checkup/cloud-checkup/internal/workload"
+	"github.com/cloud-checkup/cloud-checkup/platforms/appengine"
 	"github.com/cloud-checkup/cloud-checkup/platforms/cloudrun"
+	"github.com/cloud-checkup/cloud-checkup/platforms/gke"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 	"github.com/cloud-checkup/cloud-checkup/probes/account"
 	"github.com/cloud-checkup/cloud-checkup/probes/alerting"
@@ -26,6 +28,8 @@ import (
 func Platforms() workload.Inventory {
 	return workload.Inventory{
 		cloudrun.New(),
+		appengine.New(),
+		gke.New(),
 	}
 }
 
@@ -54,6 +58,8 @@ func Checks() []probes.Check {
 		store.Backup(registry),
 		cost.Check(inventory),
 		localjob.Check(),
+		gke.Clusters(),
+		gke.Pods(),
 		extra.Check(inventory),
 		schedule.Check(),
 	}

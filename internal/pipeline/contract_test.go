@@ -47,6 +47,15 @@ data_stores:
   - {name: warehouse, type: bigquery, database: reporting, backup: admin-api, tenant_key: shop_id,
      freshness: [{collection: views, field: loaded_at, max_age_hours: 24}]}`
 	},
+	func(w *world) { // the other platforms
+		commit := w.Images[w.Service("api").Newest().Image]
+		w.AddAppService("default").Deploy(commit[1], day)
+		cluster := w.AddCluster("main")
+		w.Images[cluster.AddWorkload(sim.Deployment, "shop", 2).Image] = commit
+		w.Images[cluster.AddWorkload(sim.StatefulSet, "queue", 1).Image] = commit
+		w.Services = strings.TrimSuffix(w.Services, "]") +
+			", {name: default, platform: app-engine}, {name: shop, platform: gke, cluster: main}, {name: queue, platform: gke, cluster: main}]"
+	},
 }
 
 // readsOutsideLayerOne holds, by path, the reads that the contract project does not make.
@@ -58,6 +67,8 @@ var readsOutsideLayerOne = map[string]string{
 	"v1/projects/{project}/instances":          "only init and doctor",
 	"v1/projects/{project}/databases":          "only init and doctor",
 	"projects/{project}/datasets":              "only init and doctor",
+	"apis/apps/v1/deployments":                 "only init",
+	"apis/apps/v1/statefulsets":                "only init",
 
 	"api/atlas/v2/groups/{project}/clusters/*":                                  needsMongoDB,
 	"api/atlas/v2/groups/{project}/clusters/*/backup/snapshots":                 needsMongoDB,
@@ -72,7 +83,10 @@ const needsMongoDB = "only for a MongoDB store; modules/mongodb fails these read
 var harmlessFaults = map[string][]string{"cloudbilling.projects.getBillingInfo": {sim.Denied().Name, sim.APIDisabled().Name}}
 
 // These lists are searched for one item. Once it is found, later pages add nothing.
-var foundOnPageOne = []string{"run.services.list", "run.executions.list", "sqladmin.backupRuns.list"}
+var foundOnPageOne = []string{
+	"run.services.list", "run.executions.list", "sqladmin.backupRuns.list",
+	"appengine.services.list", "container.deployments.list", "container.statefulSets.list",
+}
 
 func contractWorld(t *testing.T) *world {
 	w := checktest.New(t)
@@ -87,7 +101,7 @@ func readOf(request sim.Request) (transport.Read, bool) {
 	placeholders := strings.NewReplacer(`\{project\}`, `[^/]+`, `\{image\}`, `.+`, `\*`, `[^/:]+`)
 	for _, read := range transport.Allowlist() {
 		pattern := regexp.MustCompile("(^|/)" + placeholders.Replace(regexp.QuoteMeta(read.Path)) + "$")
-		if read.Method == request.Method && strings.Contains(read.API.Service, request.API) && pattern.MatchString(request.Path) {
+		if read.Method == request.Method && strings.Contains(strings.ToLower(read.API.Service), request.API) && pattern.MatchString(request.Path) {
 			return read, true
 		}
 	}
@@ -207,7 +221,7 @@ func checkRoute(t *testing.T, request sim.Request) []string {
 func checkPermissionIsDeclared(t *testing.T, w *world, request sim.Request, resting []string) {
 	read, _ := readOf(request)
 	m := w.Load().Manifest
-	if !strings.HasSuffix(read.API.Service, ".googleapis.com") {
+	if !strings.HasSuffix(read.API.Service, ".googleapis.com") && read.API != transport.Kubernetes {
 		return
 	}
 	if !slices.ContainsFunc(pipeline.Checks(), func(check probes.Check) bool {

@@ -45,6 +45,7 @@ func allScenarios() []scenario {
 	return slices.Concat(
 		identityScenarios, edgeScenarios, servingScenarios, errorScenarios,
 		scheduleScenarios, safeguardScenarios, currencyScenarios, localScenarios,
+		appEngineScenarios, gkeScenarios,
 	)
 }
 

@@ -6,6 +6,8 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/inspect/tools"
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/tool"
+	"github.com/cloud-checkup/cloud-checkup/platforms/appengine"
+	"github.com/cloud-checkup/cloud-checkup/platforms/gke"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
@@ -16,6 +18,8 @@ func Tools(file *probes.File) []tool.Tool {
 		[]tool.Tool{tools.Probes(file), tools.Manifest(), tools.PreviousReport()},
 		[]tool.Tool{tools.Logs(Platforms()), tools.SchedulerJob(), tools.Site()},
 		tools.CloudRun(),
+		appengine.Tools(),
+		gke.Tools(),
 		tools.Repo(),
 		storeTools(),
 	)

@@ -48,9 +48,9 @@ var apis = sync.OnceValue(func() map[string]api {
 		Billing:          {variable: override + "CLOUDBILLING", base: "/", routes: billingRoutes()},
 		ArtifactRegistry: {variable: override + "ARTIFACTREGISTRY", base: "/", routes: artifactRoutes(), billed: true},
 
-		AppEngine: {variable: override + "APPENGINE", base: "/"},
+		AppEngine: {variable: override + "APPENGINE", base: "/", routes: appEngineRoutes()},
 
-		Container: {variable: override + "CONTAINER", base: "/"},
+		Container: {variable: override + "CONTAINER", base: "/", routes: containerRoutes(), billed: true},
 
 		Firestore: {variable: override + "FIRESTORE", base: "/", routes: firestoreRoutes()},
 
@@ -107,6 +107,7 @@ type call struct {
 	cloud   *Cloud
 	params  map[string]string
 	project *Project
+	cluster *Cluster // of a call to Kubernetes
 	account string
 	cursor  cursor
 }

@@ -66,7 +66,10 @@ func Listen(projects ...*Project) (*Cloud, error) {
 	c.Change(func() {
 		for _, p := range projects {
 			c.projects[p.ID], c.projects[p.Number] = p, p
-			p.frontEndURL = frontEndURL
+			p.frontEndURL, p.cloud = frontEndURL, c
+			for _, k := range p.Clusters {
+				err = errors.Join(err, c.openCluster(k))
+			}
 			for _, account := range p.Accounts {
 				c.Token(account)
 			}

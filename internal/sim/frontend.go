@@ -21,6 +21,10 @@ func (c *Cloud) serveFrontEnd(w http.ResponseWriter, r *http.Request) {
 		c.respondUnknown(x)
 		return
 	}
+	if region == AppEngine {
+		c.respond(x, func() Reply { return p.invokeApp(name, path) })
+		return
+	}
 	c.respond(x, func() Reply { return c.invoke(p.serviceIn(region, name), x.Request) })
 }
 

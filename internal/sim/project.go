@@ -43,6 +43,9 @@ type Project struct {
 	Secrets       []*Secret
 	Site          *Site
 
+	App      *App
+	Clusters []*Cluster
+
 	Logs          []*LogEntry // as written; the sinks decide what is stored
 	Sinks         []*Sink
 	EmptyLogPages int // pages with only a token that start each search
@@ -58,6 +61,7 @@ type Project struct {
 	AtlasClusters []*AtlasCluster
 
 	frontEndURL string
+	cloud       *Cloud // once it has started
 }
 
 // Healthy returns a project on which every check passes. Beside the services it

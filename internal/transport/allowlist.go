@@ -22,6 +22,7 @@ type Read struct {
 	mayBeEmpty bool
 	stream     bool                   // the reply is an array of such objects
 	accepts    func(body []byte) bool // nil takes any request body
+	parameters []string               // all that the query may hold; nil is any
 	timeout    time.Duration
 	budget     int // requests for each client, retries included; 0 is no limit
 }
@@ -54,7 +55,7 @@ const (
 
 // allowlist is every request that the checkup can make with a token. The method
 // alone would not do: some reads are POSTs, and a secret's value is a GET.
-var allowlist = slices.Concat(coreReads, storeReads, setupReads)
+var allowlist = slices.Concat(coreReads, platformReads, storeReads, setupReads)
 
 var coreReads = []Read{
 	get(ResourceManager, "v3/projects/{project}", "resourcemanager.projects.get", "browser", "name", "state"),

@@ -71,8 +71,12 @@ func New(run context.Context, config Config) *Client {
 		slots:   make(chan struct{}, maxInFlight),
 		spent:   map[*Read]int{},
 	}
-	context.AfterFunc(run, client.network.CloseIdleConnections)
+	client.closeAfterRun(client.network)
 	return client
+}
+
+func (c *Client) closeAfterRun(network *http.Transport) {
+	context.AfterFunc(c.run, network.CloseIdleConnections)
 }
 
 // HTTP returns a client that can only read api, and the endpoint to give it.

@@ -75,6 +75,9 @@ func (e *Error) Error() string {
 // Needed says what would let the read succeed.
 func (e *Error) Needed() string {
 	_, remedy := e.explain()
+	if e.Read.API == Kubernetes {
+		return e.clusterRemedy(remedy)
+	}
 	return remedy
 }
 

@@ -20,7 +20,7 @@ func permitted(api API, endpoint *url.URL, project string, req *http.Request) (*
 	path = strings.TrimPrefix(path, "/")
 	for i := range allowlist {
 		read := &allowlist[i]
-		if read.API == api && read.Method == req.Method && matchPath(read.Path, path, project) {
+		if read.API == api && read.Method == req.Method && matchPath(read.Path, path, project) && read.takes(req.URL.RawQuery) {
 			target, err := url.Parse(endpoint.String() + path)
 			if err != nil {
 				return nil, nil, false

@@ -48,6 +48,10 @@ type envelope struct {
 			Reason string `json:"reason"`
 		} `json:"errors"`
 	} `json:"error"`
+
+	// Kubernetes sends a Status object instead.
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
 }
 
 var kindOfReason = map[string]Kind{
@@ -70,9 +74,9 @@ func (g *guard) classify(read *Read, resp *http.Response, body []byte) *Error {
 	}
 	var reply envelope
 	// A proxy or Google's front end answers in HTML, and says nothing about the resource.
-	fromAPI := json.Unmarshal(body, &reply) == nil && (reply.Error.Code != 0 || reply.Error.Message != "")
+	fromAPI := json.Unmarshal(body, &reply) == nil && (reply.Error.Code != 0 || reply.Error.Message != "" || reply.Kind == "Status")
 
-	failure := g.failure(read, kindOfStatus(resp.StatusCode, fromAPI), reply.Error.Message)
+	failure := g.failure(read, kindOfStatus(resp.StatusCode, fromAPI), cmp.Or(reply.Error.Message, reply.Message))
 	failure.Status = resp.StatusCode
 	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
 		failure.retryAfter = time.Duration(seconds) * time.Second

@@ -1,0 +1,159 @@
+package gke
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	container "google.golang.org/api/container/v1"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/kube"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+var (
+	noCluster    = probes.Code{Name: "missing", Status: probes.Red, Severity: probes.High, Means: "The declared cluster does not exist"}
+	clusterDown  = probes.Code{Name: "down", Status: probes.Red, Severity: probes.High, Means: "The cluster is in error, or is being deleted"}
+	clusterWeak  = probes.Code{Name: "degraded", Status: probes.Warning, Severity: probes.High, Means: "GKE calls the cluster degraded, or reports a condition on it"}
+	poolInError  = probes.Code{Name: "node-pool", Status: probes.Warning, Severity: probes.High, Means: "A node pool is in error"}
+	nodesUnready = probes.Code{Name: "nodes", Status: probes.Warning, Severity: probes.High, Means: "A node is not ready", RedWhen: "none is"}
+	nodePressure = probes.Code{Name: "node-pressure", Status: probes.Warning, Severity: probes.Med, Means: "A node is short of memory, disk or process ids"}
+)
+
+// Clusters makes a row for each cluster that a service names.
+func Clusters() probes.Check {
+	return probes.Check{
+		Name:        "cluster",
+		Feature:     "Cluster",
+		Requirement: "The cluster and its node pools run, and its nodes are ready",
+		Codes:       []probes.Code{noCluster, clusterDown, clusterWeak, poolInError, nodesUnready, nodePressure},
+		Permissions: probes.Needs(platform{}.Permissions("cluster")...),
+		Declared: func(m *manifest.Manifest) (ids []string) {
+			for _, service := range declaredIn(m) {
+				if id := clusterID(m, service); !slices.Contains(ids, id) {
+					ids = append(ids, id)
+				}
+			}
+			return ids
+		},
+		Assess: assessCluster,
+	}.When(inUse)
+}
+
+// clusterID adds the location where two clusters share a name.
+func clusterID(m *manifest.Manifest, service manifest.Service) string {
+	if slices.ContainsFunc(m.Services, func(other manifest.Service) bool {
+		return other.Cluster == service.Cluster && other.Location != service.Location
+	}) {
+		return service.Cluster + "@" + service.Location
+	}
+	return service.Cluster
+}
+
+func assessCluster(ctx context.Context, env *probes.Env, a *probes.Assessment) {
+	service, err := serviceInCluster(env.Manifest, a.Subject())
+	if a.Failed(err) {
+		return
+	}
+	cluster, err := findCluster(ctx, env, service)
+	if errors.Is(err, platforms.ErrAbsent) {
+		a.Flag(noCluster.Of(fmt.Sprintf("no cluster %s exists in %s", service.Cluster, service.Location),
+			"correct cluster and location in the manifest: gcloud container clusters list --project "+env.Manifest.Project))
+		return
+	}
+	if a.Failed(err) {
+		return
+	}
+	describe := clusterCommand(env, service, "describe")
+	judgeCluster(cluster, describe, a)
+	nodes, err := cluster.Nodes(ctx)
+	switch whole := !a.Failed(err); {
+	case len(nodes) > 0:
+		judgeNodes(nodes, whole, env.Now, a)
+	case whole && cluster.IsAutopilot():
+		a.Saw("no nodes, which Autopilot adds on demand")
+	case whole && cluster.CurrentNodeCount == 0:
+		a.Flag(nodesUnready.Of("it has no nodes", describe).Red())
+	case whole:
+		a.Unread(fmt.Sprintf("GKE counts %s, but Kubernetes lists none", phrase.Count(cluster.CurrentNodeCount, "node")), describe)
+	}
+}
+
+func judgeCluster(cluster kube.Cluster, describe string, a *probes.Assessment) {
+	pools := phrase.Count(len(cluster.NodePools), "node pool")
+	if cluster.IsAutopilot() {
+		pools = "Autopilot"
+	}
+	a.Saw("%s, version %s, %s", cluster.Status, cluster.CurrentMasterVersion, pools)
+	a.Fact("version", cluster.CurrentMasterVersion)
+	state := "it is " + explain(cluster.Status, messagesOf(cluster.Conditions, cluster.StatusMessage))
+	switch {
+	case cluster.Status == "ERROR" || cluster.Status == "STOPPING":
+		a.Flag(clusterDown.Of(state, describe))
+	case cluster.Status == "DEGRADED" || len(cluster.Conditions) > 0:
+		a.Flag(clusterWeak.Of(state, describe))
+	case cluster.Status != "RUNNING" && cluster.Status != "RECONCILING": // upgrades are routine
+		a.Unread("the cluster is not yet running, or in a state that is not known: "+cluster.Status, describe)
+	}
+	for _, pool := range cluster.NodePools {
+		state := "the node pool " + pool.Name + " is " + explain(pool.Status, messagesOf(pool.Conditions, pool.StatusMessage))
+		switch pool.Status {
+		case "RUNNING", "RECONCILING", "PROVISIONING", "STOPPING": // pools come and go; the nodes tell how that went
+		case "ERROR", "RUNNING_WITH_ERROR":
+			a.Flag(poolInError.Of(state, describe))
+		default:
+			a.Unread(state+", a state that is not known", describe)
+		}
+	}
+}
+
+func messagesOf(conditions []*container.StatusCondition, fallback string) string {
+	var messages []string
+	for _, condition := range conditions {
+		messages = append(messages, cmp.Or(condition.Message, condition.CanonicalCode, condition.Code))
+	}
+	return cmp.Or(strings.Join(messages, "; "), fallback)
+}
+
+func judgeNodes(nodes []kube.Node, wholeList bool, now time.Time, a *probes.Assessment) {
+	ready := 0
+	var down, pressed []string
+	for _, node := range nodes {
+		switch state := node.Status.Conditions.Get("Ready"); {
+		case state.True():
+			ready++
+		case !inTransit(node, state, now):
+			down = append(down, node.Name)
+		}
+		for _, kind := range []string{"MemoryPressure", "DiskPressure", "PIDPressure"} {
+			if node.Status.Conditions.Get(kind).True() {
+				pressed = append(pressed, node.Name+" has "+kind)
+			}
+		}
+	}
+	a.Saw("%s of %s ready", phrase.Number(ready), phrase.Count(len(nodes), "node"))
+	switch {
+	case ready == 0 && wholeList && len(down) > 0:
+		a.Flag(nodesUnready.Of("no node is ready", "kubectl describe node "+down[0]).Red())
+	case len(down) > 0:
+		a.Flag(nodesUnready.Of("not ready: "+phrase.List(down, 5), "kubectl describe node "+down[0]).Counted(int64(len(down)), !wholeList))
+	case ready == 0:
+		a.Unread("every node is joining or leaving", "run again in some minutes")
+	}
+	if len(pressed) > 0 {
+		a.Flag(nodePressure.Of(phrase.List(pressed, 5), "kubectl top nodes"))
+	}
+}
+
+// inTransit reports whether a node is not ready because it is just joining or leaving.
+func inTransit(node kube.Node, ready kube.Condition, now time.Time) bool {
+	leaving := node.Spec.Unschedulable || !node.Deleted.IsZero()
+	return now.Sub(node.Created) < startupGrace || leaving && now.Sub(ready.Since) < startupGrace
+}

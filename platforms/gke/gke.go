@@ -1,0 +1,152 @@
+// Package gke reads Deployments and StatefulSets on Google Kubernetes Engine,
+// and makes the two checks that only GKE has: cluster and pods.
+package gke
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/kube"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/need"
+	"github.com/cloud-checkup/cloud-checkup/internal/telemetry"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+var source = &telemetry.Source{ResourceType: "k8s_container", Labels: []string{"location", "cluster_name", "namespace_name", "pod_name"}}
+
+type platform struct{}
+
+// New returns the platform.
+func New() platforms.Platform { return platform{} }
+
+func (platform) Name() string { return manifest.GKE }
+
+func (platform) NamesSecrets() bool { return false }
+
+func (platform) Permissions(check string) []string {
+	// The control plane lets in only those who may get the cluster.
+	cluster := []string{"container.clusters.list", "container.clusters.get"}
+	workloads := []string{"container.deployments.list", "container.statefulSets.list", "container.pods.list"}
+	switch check {
+	case "cluster":
+		return append(cluster, "container.nodes.list")
+	case "serving", "errors", "currency", "pods":
+		return slices.Concat(cluster, workloads)
+	case "iam":
+		return slices.Concat(cluster, workloads, []string{"container.nodes.list", "container.serviceAccounts.get"})
+	default:
+		return nil
+	}
+}
+
+// List covers the namespaces that the manifest names, which is all that an
+// account bound by RBAC may be able to read.
+func (platform) List(ctx context.Context, env *probes.Env) (names []string, failure error) {
+	for _, service := range declaredIn(env.Manifest) {
+		cluster, err := findCluster(ctx, env, service)
+		if err == nil {
+			var found []manifest.Service
+			found, err = workloadsIn(ctx, cluster, service.Namespace)
+			for _, workload := range found {
+				names = append(names, workload.Name)
+			}
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), failure
+}
+
+// Workloads returns the Deployments and StatefulSets of all the project's clusters,
+// as a manifest would declare them, less those of Kubernetes and GKE themselves.
+// On an error it returns what it could read.
+func Workloads(ctx context.Context, env *probes.Env) (all []manifest.Service, failure error) {
+	clusters, failure := kube.Clusters(ctx, env)
+	waits := make([]func() ([]manifest.Service, error), len(clusters))
+	for i, cluster := range clusters {
+		waits[i] = probes.Start(func() ([]manifest.Service, error) { return workloadsIn(ctx, cluster, "") })
+	}
+	for _, wait := range waits {
+		found, err := wait()
+		all, failure = append(all, found...), cmp.Or(failure, err)
+	}
+	return slices.DeleteFunc(all, func(service manifest.Service) bool {
+		prefix, _, _ := strings.Cut(service.Namespace, "-")
+		return slices.Contains([]string{"kube", "gke", "gmp"}, prefix) || strings.HasSuffix(service.Namespace, "-system")
+	}), failure
+}
+
+func workloadsIn(ctx context.Context, cluster kube.Cluster, namespace string) (services []manifest.Service, _ error) {
+	waitSets := probes.Start(func() ([]kube.Workload, error) { return cluster.StatefulSets(ctx, namespace) })
+	deployments, err := cluster.Deployments(ctx, namespace)
+	sets, setsErr := waitSets()
+	for _, w := range slices.Concat(deployments, sets) {
+		services = append(services, manifest.Service{Name: w.Name, Platform: manifest.GKE, Cluster: cluster.Name, Location: cluster.Location, Namespace: w.Namespace})
+	}
+	return services, cmp.Or(err, setsErr)
+}
+
+func (platform) Scope(service manifest.Service) telemetry.Scope {
+	return telemetry.Scope{
+		Source:   source,
+		Labels:   map[string]string{"location": service.Location, "cluster_name": service.Cluster, "namespace_name": service.Namespace},
+		Patterns: map[string]*regexp.Regexp{"pod_name": podNames(service.Name)},
+	}
+}
+
+// podNames matches the pods that a workload has or ever had: NAME-ORDINAL of a
+// StatefulSet, NAME-HASH-RANDOM of a Deployment. Keeping to the letters that
+// Kubernetes draws from is what keeps api from matching the pods of api-worker.
+func podNames(workload string) *regexp.Regexp {
+	const (
+		hash, longestHash = "[4-9bcdf]", 10
+		random            = "[bcdfghj-np-tv-xz24-9]{5}"
+		longestPrefix     = 58 // what stands before the random part is cut to this
+	)
+	name := regexp.QuoteMeta(workload)
+	switch room := longestPrefix - len(workload+"-"); {
+	case room < 0:
+		return regexp.MustCompile(fmt.Sprintf("^(%s-[0-9]+|%s%s)$", name, regexp.QuoteMeta(workload[:longestPrefix]), random))
+	case room <= longestHash:
+		return regexp.MustCompile(fmt.Sprintf("^%s-([0-9]+|(%s{5,10}-|%[2]s{%d})%s)$", name, hash, room, random))
+	default:
+		return regexp.MustCompile(fmt.Sprintf("^%s-([0-9]+|%s{5,10}-%s)$", name, hash, random))
+	}
+}
+
+func (platform) Observable(ctx context.Context, env *probes.Env, service manifest.Service) error {
+	if cluster, err := findCluster(ctx, env, service); err == nil && !shipsLogs(cluster) {
+		return need.New("the cluster "+cluster.Name+" does not send its workloads' logs to Cloud Logging",
+			"turn that on ("+clusterCommand(env, service, "update")+" --logging SYSTEM,WORKLOAD), or list the row under skip")
+	}
+	w, err := findWorkload(ctx, env, service)
+	if err != nil {
+		return err
+	}
+	pods, err := w.pods(ctx)
+	names := podNames(service.Name)
+	if i := slices.IndexFunc(pods, func(pod kube.Pod) bool { return !names.MatchString(pod.Name) }); i >= 0 {
+		return need.New("the pod "+pods[i].Name+" is not named after its workload, so the search misses its logs", "add an extra row with a log_filter for it, and list this row under skip")
+	}
+	return err
+}
+
+func shipsLogs(cluster kube.Cluster) bool {
+	if config := cluster.LoggingConfig; config != nil && config.ComponentConfig != nil {
+		return slices.Contains(config.ComponentConfig.EnableComponents, "WORKLOADS")
+	}
+	return cluster.LoggingService == "logging.googleapis.com/kubernetes"
+}
+
+func (platform) Exposure(context.Context, *probes.Env, manifest.Service) (platforms.Exposure, error) {
+	return platforms.Exposure{}, platforms.ErrNotApplicable
+}
+
+func (platform) Usage(context.Context, *probes.Env, manifest.Service, *probes.Assessment) (platforms.Usage, error) {
+	return platforms.Usage{}, platforms.ErrNotApplicable
+}

@@ -1,0 +1,182 @@
+package gke
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/kube"
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
+	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
+	"github.com/cloud-checkup/cloud-checkup/probes"
+)
+
+const noneReady = "no pod is ready"
+
+var (
+	crashLoop   = probes.Code{Name: "crash-loop", Status: probes.Warning, Severity: probes.High, Means: "A container keeps crashing", RedWhen: noneReady}
+	imagePull   = probes.Code{Name: "image-pull", Status: probes.Warning, Severity: probes.High, Means: "An image cannot be pulled", RedWhen: noneReady}
+	cannotStart = probes.Code{Name: "cannot-start", Status: probes.Warning, Severity: probes.High, Means: "A container cannot be created, as when its configuration is missing", RedWhen: noneReady}
+	pending     = probes.Code{Name: "pending", Status: probes.Warning, Severity: probes.High, Means: "A pod has waited over 10 minutes to start", RedWhen: noneReady}
+	unready     = probes.Code{Name: "not-ready", Status: probes.Warning, Severity: probes.High, Means: "A pod has started, and is not ready", RedWhen: noneReady}
+	oomKilled   = probes.Code{Name: "oom-killed", Status: probes.Warning, Severity: probes.Med, Means: "A container ran out of memory in the window"}
+	restarted   = probes.Code{Name: "restarts", Status: probes.Warning, Severity: probes.Med, Means: "A container restarted in the window"}
+	evicted     = probes.Code{Name: "evicted", Status: probes.Warning, Severity: probes.Med, Means: "A pod was evicted in the window"}
+
+	podCodes = []probes.Code{crashLoop, imagePull, cannotStart, pending, unready, oomKilled, restarted, evicted}
+)
+
+// Pods makes the pods rows.
+func Pods() probes.Check {
+	return probes.Check{
+		Name:        "pods",
+		Feature:     "Pods",
+		Requirement: "No pod is stuck, and none restarted or was evicted in the review window",
+		Codes:       podCodes,
+		Permissions: probes.Needs(platform{}.Permissions("pods")...),
+		Declared: func(m *manifest.Manifest) (ids []string) {
+			for _, service := range declaredIn(m) {
+				ids = append(ids, service.ID)
+			}
+			return ids
+		},
+		Assess: func(ctx context.Context, env *probes.Env, a *probes.Assessment) {
+			w, err := workloadByID(ctx, env, a.Subject())
+			if a.Failed(err) {
+				return
+			}
+			pods, err := w.pods(ctx)
+			if !a.Failed(err) && !slices.ContainsFunc(pods, isActive) {
+				a.Failed(w.errNoPods())
+			}
+			judgePods(env, w, pods, err == nil, a)
+		},
+	}.When(inUse)
+}
+
+// fault is one thing that is wrong with one pod.
+type fault struct {
+	code   probes.Code
+	detail string
+}
+
+func judgePods(env *probes.Env, w workload, pods []kube.Pod, wholeList bool, a *probes.Assessment) {
+	if len(pods) == 0 {
+		return
+	}
+	ready, restarts, atLeast := 0, 0, !wholeList
+	struck, firstDetail := map[probes.Code][]string{}, map[probes.Code]string{}
+	for _, pod := range pods {
+		if isReady(pod) {
+			ready++
+		}
+		count, exact := restartsSince(pod, env.WindowStart())
+		restarts, atLeast = restarts+count, atLeast || !exact
+		for _, f := range faultsOf(pod, env.WindowStart(), env.Now) {
+			if names := struck[f.code]; len(names) == 0 || names[len(names)-1] != pod.Name {
+				struck[f.code], firstDetail[f.code] = append(names, pod.Name), cmp.Or(firstDetail[f.code], f.detail)
+			}
+		}
+	}
+	if wholeList || restarts > 0 {
+		a.Saw("%s, %s ready; %s in %s (wanted none)", phrase.Count(len(pods), "pod"), phrase.Number(ready),
+			phrase.AtLeast(atLeast, phrase.Count(restarts, "restart")), phrase.Count(env.Manifest.LogReviewDays, "day"))
+	}
+	for _, code := range podCodes {
+		names := struck[code]
+		if len(names) == 0 {
+			continue
+		}
+		summary := fmt.Sprintf("%s: %s", names[0], firstDetail[code])
+		if len(names) > 1 {
+			summary = phrase.Count(len(names), "pod") + ", such as " + summary
+		}
+		finding := code.Of(summary, w.kubectl(commandFor(code, names[0]))).Counted(int64(len(names)), !wholeList)
+		if code.RedWhen != "" && ready == 0 && wholeList {
+			finding = finding.Red()
+		}
+		a.Saw("%s", summary)
+		a.Flag(finding)
+	}
+}
+
+func commandFor(code probes.Code, pod string) string {
+	if code == crashLoop || code == restarted {
+		return "logs " + pod + " --previous --all-containers --ignore-errors"
+	}
+	return "describe pod " + pod
+}
+
+// notBefore errs towards the window for what has no date.
+func notBefore(at, start time.Time) bool { return at.IsZero() || !at.Before(start) }
+
+// restartsSince counts a pod's restarts. Kubernetes counts over the pod's life and
+// dates only the last, so of an older pod only that one is sure to be in the window.
+func restartsSince(pod kube.Pod, start time.Time) (count int, exact bool) {
+	exact = true
+	for _, c := range containersOf(pod) {
+		switch {
+		case c.Restarts == 0 || !notBefore(lastRestart(c), start):
+		case c.Restarts == 1 || pod.Created.After(start):
+			count += c.Restarts
+		default:
+			count, exact = count+1, false
+		}
+	}
+	return count, exact
+}
+
+func faultsOf(pod kube.Pod, start, now time.Time) (faults []fault) {
+	if pod.Status.Reason == "Evicted" {
+		if notBefore(lastChange(pod), start) {
+			faults = append(faults, fault{evicted, explain("evicted", pod.Status.Message)})
+		}
+		return faults
+	}
+	if isActive(pod) && !isReady(pod) && !isStarting(pod, now) {
+		faults = append(faults, fault{obstacleOf(pod), whyNotReady(pod)})
+	}
+	for _, c := range containersOf(pod) {
+		ended := cmp.Or(c.LastState.Terminated, c.State.Terminated)
+		switch at := lastRestart(c); {
+		case !notBefore(at, start):
+		case ended.Reason == "OOMKilled":
+			faults = append(faults, fault{oomKilled, c.Name + " was killed for lack of memory" + onDate(at)})
+		case c.Restarts > 0 && (c.State.Waiting.Reason != "CrashLoopBackOff" || !isActive(pod)): // else the crash loop says it
+			detail := c.Name + " restarted" + onDate(at)
+			if ended.Reason != "" {
+				detail += fmt.Sprintf(", after exit code %d", ended.ExitCode)
+			}
+			faults = append(faults, fault{restarted, detail})
+		}
+	}
+	return faults
+}
+
+func onDate(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return " at " + phrase.Time(at)
+}
+
+// obstacleOf names what keeps a pod from being ready.
+func obstacleOf(pod kube.Pod) probes.Code {
+	containers := containersOf(pod)
+	stuck := slices.IndexFunc(containers, isStuck)
+	switch {
+	case stuck < 0 && pod.Status.Phase == "Pending":
+		return pending
+	case stuck < 0:
+		return unready
+	case containers[stuck].State.Waiting.Reason == "CrashLoopBackOff":
+		return crashLoop
+	case strings.Contains(containers[stuck].State.Waiting.Reason, "Image"):
+		return imagePull
+	default:
+		return cannotStart
+	}
+}
