@@ -41,8 +41,9 @@ Exit codes:
 		Example: `  cloud-checkup fleet
   cloud-checkup fleet --group shop --skip-ai
   cloud-checkup fleet --projects staging,prod --no-notify --fail-on red`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.fleet(cmd, flags) },
+		Annotations: map[string]string{extraFormats: formatHTML},
+		Args:        cobra.NoArgs,
+		RunE:        func(cmd *cobra.Command, _ []string) error { return a.fleet(cmd, flags) },
 	}
 	cmd.Flags().StringVar(&flags.config, "config", "", "the fleet `file` (default: cloud-checkup/fleet.yaml in XDG_CONFIG_HOME, else in ~/.config)")
 	cmd.Flags().StringArrayVar(&flags.groups, "group", nil, "run only the projects of this `group`")
@@ -121,12 +122,7 @@ func (a *app) fleet(cmd *cobra.Command, flags fleetFlags) error {
 		a.notifyFleetNotRun(cmd.Context(), path, options, err)
 		return a.fleetDidNotRun(err)
 	}
-	return a.conclude(outcome.Notices, outcome.Failures, flags.failOn.reachedBy(outcome.Digest.Overall.Verdict), func() ([]byte, error) {
-		if a.format == formatJSON {
-			return outcome.Digest.JSON()
-		}
-		return []byte(outcome.Digest.Text(a.style())), nil
-	})
+	return a.conclude(outcome.Notices, outcome.Failures, flags.failOn.reachedBy(outcome.Digest.Overall.Verdict), outcome.Digest)
 }
 
 func (a *app) runFleet(cmd *cobra.Command, flags fleetFlags, path string, options fleet.Options) (*fleet.Outcome, error) {
@@ -156,15 +152,15 @@ func (a *app) notifyFleetNotRun(ctx context.Context, path string, options fleet.
 
 // fleetDidNotRun prints the cause, and then the result as the last line.
 func (a *app) fleetDidNotRun(cause error) error {
-	result, exit := fleet.Failed, exitError{code: exitUsage}
+	how, exit := fleet.Failed, exitError{code: exitUsage}
 	if errors.Is(cause, fleet.ErrBusy) {
-		result, exit = fleet.Busy, exitError{code: exitLocked}
+		how, exit = fleet.Busy, exitError{code: exitLocked}
 	}
 	a.tell("error", cause.Error())
 	if a.format == formatJSON {
-		_ = a.print(report.Encode(map[string]any{"format": probes.Format, "result": result, "error": safe.Block(cause.Error(), maxMessage)}))
+		_ = a.print(report.Encode(map[string]any{"format": probes.Format, "result": how, "error": safe.Block(cause.Error(), maxMessage)}))
 	} else {
-		_ = a.print([]byte(result.Line()+"\n"), nil)
+		_ = a.print([]byte(how.Line()+"\n"), nil)
 	}
 	return exit // it says more than a failure to print would
 }

@@ -43,7 +43,14 @@ func (a *app) print(content []byte, err error) error {
 	return nil
 }
 
-func (a *app) render(r *report.Report) ([]byte, error) {
+// A result is a report or a digest.
+type result interface {
+	Text(style report.Style) string
+	JSON() ([]byte, error)
+	HTML() ([]byte, error)
+}
+
+func (a *app) render(r result) ([]byte, error) {
 	switch a.format {
 	case formatJSON:
 		return r.JSON()
@@ -60,17 +67,17 @@ func (a *app) finish(outcome *pipeline.Outcome, failOn threshold) error {
 	if outcome.Interrupted {
 		notices = append(notices, "interrupted; these are the probes that finished, and no report was made")
 	}
-	return a.conclude(notices, outcome.Failures, failOn.reachedBy(outcome.Report.Overall.Verdict), func() ([]byte, error) { return a.render(outcome.Report) })
+	return a.conclude(notices, outcome.Failures, failOn.reachedBy(outcome.Report.Overall.Verdict), outcome.Report)
 }
 
-func (a *app) conclude(notices []string, failures []error, tooBad bool, render func() ([]byte, error)) error {
+func (a *app) conclude(notices []string, failures []error, tooBad bool, r result) error {
 	for _, notice := range notices {
 		a.tell("note", notice)
 	}
 	for _, failure := range failures {
 		a.tell("error", failure.Error())
 	}
-	if err := a.print(render()); err != nil {
+	if err := a.print(a.render(r)); err != nil {
 		return err
 	}
 	switch {

@@ -123,9 +123,10 @@ func TestAFleetGivesOneDigestAndOneMessage(t *testing.T) {
 		count(t, "records", glob(w.state, "projects", "acme-"+name, "runs", "*"), 2)
 	}
 	count(t, "undelivered verdicts", glob(w.state, "*", "*", "runs", "*", state.Undelivered), 0)
-	count(t, "forms of the digest", glob(d.Run.RecordPath, "digest.*"), 2)
+	count(t, "forms of the digest", glob(d.Run.RecordPath, "digest.*"), 3)
 	page := read(t, d.Run.ReportPath)
 	contains(t, page, "| staging | UNHEALTHY | 🟢 | 🟢 | 🔴 |", "Fleet complete\nOVERALL: UNHEALTHY")
+	contains(t, w.run(0, "fleet", "--format", "html").stdout.String(), "<!DOCTYPE html>", `aria-label="edge: RED"`)
 }
 
 func TestABadSelectionReadsNothing(t *testing.T) {

@@ -79,7 +79,7 @@ func (r *run) publish(awaitsDelivery bool) error {
 	defer func() { _ = os.RemoveAll(draft) }() // gone already, if it was published
 
 	d := r.Digest
-	files := map[string]func() ([]byte, error){digestJSON: d.JSON, digestMarkdown: d.Markdown}
+	files := map[string]func() ([]byte, error){digestJSON: d.JSON, digestMarkdown: d.Markdown, digestHTML: d.HTML}
 	if awaitsDelivery {
 		files[state.Undelivered] = func() ([]byte, error) { return nil, nil }
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"text/template"
 
+	"github.com/cloud-checkup/cloud-checkup/internal/page"
 	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
 	"github.com/cloud-checkup/cloud-checkup/internal/report"
 	"github.com/cloud-checkup/cloud-checkup/internal/safe"
@@ -33,13 +34,18 @@ func (d *Digest) JSON() ([]byte, error) { return report.Encode(d) }
 
 // Markdown returns the digest as a Markdown page.
 func (d *Digest) Markdown() ([]byte, error) {
-	page, err := markdownTemplate()
+	parsed, err := markdownTemplate()
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = page.Execute(&out, d)
+	err = parsed.Execute(&out, d)
 	return out.Bytes(), err
+}
+
+// HTML returns the digest as a page that needs no other file.
+func (d *Digest) HTML() ([]byte, error) {
+	return page.Render("digest.html.tmpl", map[string]any{"line": line}, d)
 }
 
 // Cell is a project's standing in one check.

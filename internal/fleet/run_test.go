@@ -135,6 +135,10 @@ func TestOutsideTextStaysTextInEveryForm(t *testing.T) {
 	if err != nil || strings.Contains(string(markdown), "<script>") {
 		t.Errorf("%v:\n%s", err, markdown)
 	}
+	html, err := d.HTML()
+	if err != nil || strings.Contains(string(html), "<script>") || !strings.Contains(string(html), "&lt;script&gt;") {
+		t.Errorf("%v:\n%s", err, html)
+	}
 	for _, page := range []string{string(markdown), d.Text(report.Style{})} {
 		if strings.Count(page, "OVERALL:") != 1 || strings.Count(page, "\nFleet ") != 1 || strings.Contains(page, "\x1b") ||
 			!strings.Contains(page, "\nFleet degraded\nOVERALL: UNHEALTHY") {
