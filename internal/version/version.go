@@ -1,7 +1,10 @@
 // Package version says which build this is.
 package version
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+	"sync"
+)
 
 // Product starts the User-Agent of every request, so that log searches can
 // tell the checkup's requests from users'.
@@ -11,7 +14,9 @@ const Product = "cloud-checkup"
 var stamp string
 
 // String returns the release, else the module's version, else "dev".
-func String() string {
+func String() string { return resolved() }
+
+var resolved = sync.OnceValue(func() string {
 	if stamp != "" {
 		return stamp
 	}
@@ -19,7 +24,7 @@ func String() string {
 		return info.Main.Version
 	}
 	return "dev"
-}
+})
 
 // UserAgent returns the User-Agent header's value.
 func UserAgent() string { return Product + "/" + String() }
