@@ -57,12 +57,7 @@ func Redact(text string) string {
 
 // Scrub removes only this process's secrets, and leaves all else as it is.
 func Scrub(text string) string {
-	var found []string
-	for key := range known.Range {
-		if secret, ok := key.(string); ok && strings.Contains(text, secret) {
-			found = append(found, secret)
-		}
-	}
+	found := known.within(text)
 	// Longest first: a password is part of its connection string.
 	slices.SortFunc(found, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, secret := range found {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 )
 
 const redacted = "[redacted]"
@@ -22,13 +21,13 @@ type Secret struct {
 
 // known holds every secret of this process. It is global because a secret can
 // come back from anywhere: a driver's error, a log line, a child's output.
-var known sync.Map
+var known secretSet
 
 // NewSecret wraps value, and from then on Redact removes it from any text.
 func NewSecret(value string) Secret {
 	value = strings.TrimSpace(value)
 	if len(value) >= minScrubbedLength {
-		known.Store(value, struct{}{})
+		known.add(value)
 	}
 	return Secret{value: &value}
 }
