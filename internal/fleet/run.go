@@ -164,7 +164,7 @@ func (r *run) runProject(ctx context.Context, m *member, vars host.Vars, options
 	if err != nil {
 		return nil, err
 	}
-	p.Warnings = slices.Concat(p.Warnings, m.warnings)
+	p.Warnings, p.SweptDir = slices.Concat(p.Warnings, m.warnings), r.store.Dir
 	if p.Login, err = r.logins.of(ctx, m); err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 // Store returns the project's part of the state folder.
 func (p *Project) Store() (state.Store, error) {
 	dir, err := state.Dir(p.Vars)
-	return state.Store{Dir: dir, Project: p.Manifest.Project}, err
+	return state.Store{Dir: dir, Project: p.Manifest.Project, Swept: dir == p.SweptDir}, err
 }
 
 // Reports yields the project's recorded reports, newest first, and an error for

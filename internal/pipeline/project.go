@@ -29,6 +29,10 @@ type Project struct {
 	Log     *slog.Logger
 	Backoff time.Duration // before a read is retried; 0 is the transport's default
 
+	// SweptDir is a state folder that the caller tidies. It holds every project's
+	// probes files, so a fleet lists it once, and not once for each.
+	SweptDir string
+
 	overrides []string
 }
 

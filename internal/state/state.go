@@ -39,6 +39,7 @@ type Store struct {
 	Dir     string // the state folder, which projects share
 	Project string
 	Fleet   bool // Project names a selection of projects, whose records are digests
+	Swept   bool // Dir is being cleared of leftovers by someone else
 }
 
 func (s Store) path(parts ...string) string {
@@ -94,7 +95,9 @@ func (s Store) Lock() (unlock func(), err error) {
 func (s Store) Leftovers(others ...string) []string {
 	found := matching(s.path(), func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), draftPrefix) })
 	for _, dir := range append([]string{s.Dir, s.path(replacedFolder)}, others...) {
-		found = append(found, matching(dir, abandoned)...)
+		if !s.Swept || dir != s.Dir {
+			found = append(found, matching(dir, abandoned)...)
+		}
 	}
 	return found
 }
