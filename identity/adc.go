@@ -67,12 +67,14 @@ func (a adc) accessToken(ctx context.Context) (safe.Secret, error) {
 }
 
 func (a adc) idToken(ctx context.Context, audience string) (safe.Secret, error) {
+	ofUser := false
 	token, err := a.token(ctx, func(ctx context.Context, file credentialsFile) (oauth2.TokenSource, error) {
 		switch file.kind {
 		case "":
 			return idtoken.NewTokenSource(ctx, audience)
 		case string(google.AuthorizedUser):
-			return scoped(ctx, file) // a user's ID token comes with the access token
+			ofUser = true
+			return scoped(ctx, file)
 		default:
 			return idtoken.NewTokenSource(ctx, audience, option.WithAuthCredentialsJSON(option.CredentialsType(file.kind), file.content))
 		}
@@ -80,8 +82,12 @@ func (a adc) idToken(ctx context.Context, audience string) (safe.Secret, error) 
 	if err != nil {
 		return safe.Secret{}, err
 	}
-	beside, _ := token.Extra("id_token").(string)
-	return safe.NewSecret(cmp.Or(beside, token.AccessToken)), nil
+	if ofUser {
+		// It comes beside the access token, which must never take its place.
+		beside, _ := token.Extra("id_token").(string)
+		return safe.NewSecret(beside), nil
+	}
+	return safe.NewSecret(token.AccessToken), nil
 }
 
 func scoped(ctx context.Context, file credentialsFile) (oauth2.TokenSource, error) {

@@ -144,6 +144,19 @@ func TestADCIsVerifiedTheSameWay(t *testing.T) {
 	}
 }
 
+func TestAnAccessTokenNeverStandsInForAnIDToken(t *testing.T) {
+	m := newMachine(t)
+	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"access_token":%q,"expires_in":3600}`, m.cloud.Token(sim.Account))
+	}))
+	defer issuer.Close()
+	m.vars["GOOGLE_APPLICATION_CREDENTIALS"] = m.write("user.json", `{"type":"authorized_user","refresh_token":"r","token_uri":"`+issuer.URL+`"}`)
+	if token, err := m.open(sim.Account, manifest.CredentialsADC).IDToken(t.Context(), "https://api.example.com"); err != nil || !token.Empty() {
+		t.Errorf("got a token (%t) and %v", !token.Empty(), err)
+	}
+}
+
 func TestDefaultAccount(t *testing.T) {
 	m := newMachine(t)
 	want := func(account string) {

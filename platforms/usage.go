@@ -8,6 +8,10 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
+// Cloud Monitoring keeps these metrics for six weeks, which must hold both windows.
+// A longer window is estimated from its last three.
+const longestCompared = 21 * 24 * time.Hour
+
 // Usage is instance time in the review window and in the one before it.
 type Usage struct {
 	Hours         float64
@@ -16,12 +20,13 @@ type Usage struct {
 
 // ReadUsage sums a metric in which 1 stands for one instance that ran for unit.
 func ReadUsage(ctx context.Context, env *probes.Env, scope telemetry.Scope, metricType string, unit time.Duration) (Usage, error) {
-	window := env.Manifest.Window()
+	window := min(env.Manifest.Window(), longestCompared)
+	scale := float64(env.Manifest.Window()) / float64(window)
 	all, err := telemetry.Metric{Source: scope.Source, Type: metricType}.Read(ctx, env, scope, 2*window, window)
 	var usage Usage
 	for _, series := range all {
 		for _, point := range series.Points {
-			if hours := point.Value / float64(time.Hour/unit); point.End.After(env.WindowStart()) {
+			if hours := scale * point.Value / float64(time.Hour/unit); point.End.After(env.Now.Add(-window)) {
 				usage.Hours += hours
 			} else {
 				usage.PreviousHours += hours

@@ -113,3 +113,14 @@ func TestVerdict(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSentenceNamesWhatIsDueFirst(t *testing.T) {
+	due := func(id string, days int) probes.Row {
+		finding := probes.Finding{ID: id + "/due", Status: probes.Warning, Severity: probes.High, Summary: "soon"}
+		return probes.Row{ID: id, Status: probes.Warning, Findings: []probes.Finding{finding.DueOn(time.Now().AddDate(0, 0, days))}}
+	}
+	got := (&probes.File{Rows: []probes.Row{due("tls", 11), due("disk", 1), {ID: "cost"}}}).Conclude("1 new").Summary
+	if want := "disk is WARNING: soon; 1 more row with faults; 1 new; 1 of 3 rows could not be read."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

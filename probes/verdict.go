@@ -100,7 +100,7 @@ func (f *File) headline(worst Status, accepted int) string {
 			leadRow = row
 		}
 		for _, finding := range row.Findings {
-			if finding.Accepted == nil && finding.Status == worst && finding.Severity.Rank() > lead.Severity.Rank() {
+			if finding.Accepted == nil && finding.Status == worst && finding.outranks(lead) {
 				lead, leadRow = finding, row
 			}
 		}
@@ -110,4 +110,12 @@ func (f *File) headline(worst Status, accepted int) string {
 		headline += " since " + phrase.Time(since)
 	}
 	return headline + ": " + strings.TrimRight(safe.Line(cmp.Or(lead.Summary, leadRow.Evidence), 200), ".")
+}
+
+// outranks puts the higher severity first, and then what is due sooner.
+func (f Finding) outranks(other Finding) bool {
+	if f.Severity != other.Severity {
+		return f.Severity.Rank() > other.Severity.Rank()
+	}
+	return !f.Due.IsZero() && f.Due.Before(other.Due)
 }

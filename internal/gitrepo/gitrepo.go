@@ -73,9 +73,19 @@ func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
 	return commit, err
 }
 
-// CurrentBranch returns the branch that is checked out, or "HEAD" if none is.
-func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
-	return r.Git(ctx, "rev-parse", "--abbrev-ref", "HEAD")
+// MainBranch returns origin's default branch, else main or master, else what is
+// checked out. That comes last, as a scheduled run finds whatever was left there.
+func (r *Repo) MainBranch(ctx context.Context) string {
+	if name, err := r.Git(ctx, "rev-parse", "--abbrev-ref", "--verify", "--quiet", "refs/remotes/origin/HEAD"); err == nil && name != "" {
+		return strings.TrimPrefix(name, "origin/")
+	}
+	for _, name := range []string{"main", "master"} {
+		if commit, _ := r.Resolve(ctx, "refs/heads/"+name); commit != "" {
+			return name
+		}
+	}
+	name, _ := r.Git(ctx, "rev-parse", "--abbrev-ref", "HEAD") // an empty repository has none
+	return name
 }
 
 // Checkout words the branch and HEAD: "main at 1a2b3c4".

@@ -53,7 +53,7 @@ type Manifest struct {
 	ExpectedInstanceHours float64 // 0 compares with the previous window
 
 	Repo           string // empty turns the currency check off
-	Branch         string // empty means the branch that is checked out
+	Branch         string // empty means the repository's main branch
 	DeployLagHours int
 
 	DataStores []Store

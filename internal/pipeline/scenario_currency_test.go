@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/sim"
 	"github.com/cloud-checkup/cloud-checkup/internal/testenv"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
@@ -123,6 +124,23 @@ var currencyScenarios = []scenario{
 		change: inRepo(func(r repo) {
 			r.tag(r.run(0, "rev-parse", "HEAD"))
 			r.label(r.commit("api/main.go", 3*day))
+		}),
+		want: behind,
+	},
+	{name: "the image's commit is unknown, and its label stale", change: inRepo(func(r repo) { r.tag("abc1234") }), want: unknownCode},
+	{name: "the image is tagged with a build's id", change: inRepo(func(r repo) { r.tag("0b1c2d3e-aaaa-4bbb-8ccc-0123456789ab") }), want: current},
+	{name: "the registry is down", change: inRepo(func(r repo) { r.Cloud.Inject(sim.OnAPI(sim.ArtifactRegistry), sim.Unavailable()) }), want: unknownCode},
+	{
+		name:   "the registry may not be read",
+		change: inRepo(func(r repo) { r.Withheld = []string{"artifactregistry.dockerimages.get"} }),
+		want:   current,
+		says:   texts{"currency:api": {"label alone"}},
+	},
+	{
+		name: "an old branch was left checked out",
+		change: inRepo(func(r repo) {
+			r.commit("api/main.go", 9*day)
+			r.run(0, "checkout", "-b", "experiment", "HEAD~1")
 		}),
 		want: behind,
 	},

@@ -1,6 +1,8 @@
 package pipeline_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"time"
 
@@ -19,6 +21,13 @@ func certificateFor(left time.Duration) func(*sim.Project) {
 
 func header(name, value, manifest string) func(*world) {
 	return func(w *world) { w.Site.Header[name], w.Manifest = value, manifest }
+}
+
+func balancerFails(w *world, count int, age time.Duration) {
+	w.Logs = append(w.Logs, &sim.LogEntry{
+		At: w.Ago(age), Count: count, Resource: sim.Resource{Type: "http_load_balancer"},
+		Log: "requests", Severity: "WARNING", Request: &sim.HTTPRequest{URL: "/", Status: 502},
+	})
 }
 
 const expectedOrigin = "cors_origin: https://shop.example.com"
@@ -113,6 +122,53 @@ var edgeScenarios = []scenario{
 				w.T.Errorf("the unlisted service is not mentioned: %q", file.Notes)
 			}
 		},
+	},
+	{
+		name: "the log of one route is excluded",
+		change: func(w *world) {
+			w.Manifest = "edge_routes: [/, /health]"
+			w.Exclude(`log_id("run.googleapis.com/requests") AND httpRequest.requestUrl:"/health"`)
+		},
+		want: grades{"edge:/health": "INCONCLUSIVE", "edge:/": "LIVE", "serving:api": "LIVE"},
+	},
+	{
+		name:   "a load balancer logs the same failures again",
+		change: func(w *world) { w.Service("web").Add5xx(3, time.Minute); balancerFails(w, 3, time.Minute) },
+		want:   grades{"edge:/": "WARNING 5xx"},
+		then:   wantCounts("edge:/", probes.ErrorCounts{Window: 3, Last24h: 3, Now: 3}),
+	},
+	{name: "only the load balancer fails", change: func(w *world) { balancerFails(w, 8, time.Minute) }, want: grades{"edge:/": "RED 5xx", "serving:web": "LIVE"}},
+	{
+		name: "tolerated failures stand in front of a load balancer's",
+		change: func(w *world) {
+			onAPI("error_tolerance: 1%", func(s *sim.Service) { s.RequestsPerHour = 100_000; s.Add5xx(600, day) })(w)
+			balancerFails(w, 90_000, 2*day)
+		},
+		want: grades{"edge:/": "WARNING 5xx"},
+	},
+	{
+		name: "a private worker fails on its own path",
+		change: onAPI("", func(s *sim.Service) {
+			s.Public = false
+			s.AddRequests(sim.Requests{Count: 9, Age: time.Minute, Status: 500, URL: "https://worker.example.com/"})
+		}),
+		want: grades{"edge:/": "LIVE", "serving:api": "RED 5xx"},
+	},
+	{
+		name: "a public service fails under another host",
+		change: onAPI("", func(s *sim.Service) {
+			s.AddRequests(sim.Requests{Count: 9, Age: time.Minute, Status: 500, URL: "https://origin.example.com/"})
+		}),
+		want: grades{"edge:/": "WARNING 5xx"},
+	},
+	{
+		name: "this machine's proxy refuses the site",
+		change: func(w *world) {
+			proxy := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, _ *http.Request) { rw.WriteHeader(http.StatusProxyAuthRequired) }))
+			w.T.Cleanup(proxy.Close)
+			w.Vars["HTTPS_PROXY"], w.Manifest = proxy.URL, "public_url: https://shop.invalid"
+		},
+		want: grades{"edge:/": "INCONCLUSIVE", "tls": "INCONCLUSIVE"},
 	},
 
 	{name: "the certificate has months left", prepare: certificateFor(60 * day), want: grades{"tls": "LIVE"}},

@@ -81,6 +81,29 @@ var errorScenarios = []scenario{
 		want: grades{"errors:api": "INCONCLUSIVE no-severity"},
 	},
 	{
+		name: "tolerated errors stand in front of many without a severity",
+		change: onAPI("error_tolerance: 1%", func(s *sim.Service) {
+			s.RequestsPerHour = 10_000
+			s.AddErrors(600, day, "tolerated")
+			s.AddErrors(900_000, 2*day, "ERROR lost").Severity = ""
+		}),
+		want: grades{"errors:api": "INCONCLUSIVE no-severity"},
+	},
+	{
+		name:   "thousands of errors are tolerable",
+		change: onAPI("error_tolerance: 1%", func(s *sim.Service) { s.RequestsPerHour = 10_000; s.AddErrors(6000, day, "tolerated") }),
+		want:   grades{"errors:api": "LIVE"},
+	},
+	{
+		name: "errors follow a timestamp",
+		change: onAPI("", func(s *sim.Service) {
+			for _, line := range []string{"2026-12-20 10:00:00,123 ERROR db down", "[2026/12/20 10:00:00] [FATAL] gone", "time=2026-12-20T10:00:00Z level=ERROR msg=x", "2026-12-20 10:00:00 INFO no ERROR"} {
+				s.AddErrors(1, 2*day, line).Severity = ""
+			}
+		}),
+		then: wantCounts("errors:api", probes.ErrorCounts{Window: 3}),
+	},
+	{
 		name: "the first page of logs is empty",
 		change: func(w *world) {
 			w.EmptyLogPages = 2
@@ -185,6 +208,39 @@ var errorScenarios = []scenario{
 		},
 		want: grades{"extra:payment-provider": "INCONCLUSIVE", "errors:api": "LIVE"},
 	},
+	{
+		name: "a log filter's requests are excluded",
+		change: func(w *world) {
+			withProvider(`resource.type="cloud_run_revision" httpRequest.status=429`, 0, day)(w)
+			w.Exclude(`log_id("run.googleapis.com/requests") AND httpRequest.status<500`)
+		},
+		want: grades{"extra:payment-provider": "INCONCLUSIVE", "serving:api": "LIVE"},
+	},
+	{
+		name: "a log filter can match an excluded resource",
+		change: func(w *world) {
+			withProvider(`textPayload:"deadlock"`, 0, day)(w)
+			w.Exclude(`resource.type="cloudsql_database"`)
+		},
+		want: grades{"extra:payment-provider": "INCONCLUSIVE"},
+	},
+	{
+		name: "a log filter is tied to a resource that is not excluded",
+		change: func(w *world) {
+			withProvider(`resource.type="pubsub_topic"`, 0, day)(w)
+			w.Exclude(`resource.type="cloudsql_database"`)
+		},
+		want: grades{"extra:payment-provider": "LIVE"},
+	},
+	{
+		name: "a log filter names an excluded log",
+		change: func(w *world) {
+			withProvider(`log_id("cloudsql.googleapis.com/postgres.log")`, 0, day)(w)
+			w.Exclude(`logName:"cloudsql.googleapis.com"`)
+		},
+		want: grades{"extra:payment-provider": "INCONCLUSIVE"},
+	},
+	{name: "a log filter names the audit log", change: withProvider(`log_id("cloudaudit.googleapis.com/activity")`, 0, day), want: grades{"extra:payment-provider": "LIVE"}},
 	{
 		name: "extra rows mirror other rows",
 		change: func(w *world) {

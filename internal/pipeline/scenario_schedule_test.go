@@ -84,6 +84,23 @@ var scheduleScenarios = []scenario{
 		},
 		want: grades{"scheduler:nightly": "INCONCLUSIVE", "scheduler": "INCONCLUSIVE"},
 	},
+	{
+		name: "a job fails in a service's other region",
+		change: func(w *world) {
+			w.AddService("abroad").Region, w.Services = "us-central1", "[api, {name: abroad, region: us-central1}]"
+			failing := *w.SchedulerJob("nightly")
+			failing.Region, failing.Topic, failing.Code = "us-central1", "ticks", 13
+			w.SchedulerJobs = append(w.SchedulerJobs, &failing)
+		},
+		want: grades{"scheduler:us-central1/nightly": "RED failed", "scheduler:nightly": "LIVE"},
+	},
+	{
+		name: "executions start and never finish",
+		change: executions(func(w *world) []*sim.Execution {
+			return []*sim.Execution{{Started: w.Ago(6 * day), Finished: w.Ago(6 * day)}, {Started: w.Ago(day)}, {Started: w.Ago(time.Minute)}}
+		}),
+		want: grades{"job:export": "WARNING unfinished"},
+	},
 	{name: "the job that a trigger starts is gone", change: func(w *world) { w.Jobs = nil }, want: grades{"scheduler:nightly": "RED target"}},
 	{name: "a trigger calls a service by its hash", change: calling(func(*world) string { return "https://blue---api-k3x9q2-ew.a.run.app/tick" }), want: grades{"scheduler:nightly": "LIVE"}},
 	{name: "a trigger calls a deleted service by its hash", change: calling(func(*world) string { return "https://old-api-k3x9q2-ew.a.run.app/" }), want: grades{"scheduler:nightly": "RED target"}},

@@ -140,6 +140,32 @@ var servingScenarios = []scenario{
 		want:   grades{"serving:api": "LIVE"},
 		says:   texts{"serving:api": {"redirects"}},
 	},
+	{name: "the application itself does not know a path that ends in z", change: onAPI("health_path: /readyz", func(*sim.Service) {}), want: grades{"serving:api": "RED health"}},
+	{
+		name: "health redirects to itself with a slash, and fails",
+		change: func(w *world) {
+			w.Site.Pages["/health"], w.Site.Pages["/health/"] = sim.Reply{Location: "/health/"}, sim.Reply{Status: 503}
+			w.Services = "[{name: api, health_url: " + w.Site.URL + "/health}]"
+		},
+		want: grades{"serving:api": "RED health"},
+	},
+	{
+		name: "no instance is free for the health request",
+		change: func(w *world) {
+			w.Cloud.Inject(sim.OnAPI(sim.FrontEnd), sim.Canned(sim.Reply{Status: 429, Body: "Rate exceeded."}))
+		},
+		want: grades{"serving:api": "RED health"},
+	},
+	{
+		name: "a private service has only redirected",
+		change: onAPI("", func(s *sim.Service) {
+			s.Public = false
+			s.Idle()
+			s.AddRequests(sim.Requests{Count: 1, Age: day, Status: 302})
+		}),
+		want: grades{"serving:api": "INCONCLUSIVE"},
+	},
+	{name: "half the request log is excluded", change: excluding(`log_id("run.googleapis.com/requests") AND sample(insertId, 0.5)`), want: grades{"serving:api": "INCONCLUSIVE"}},
 	{name: "a private service has traffic", change: onAPI("", func(s *sim.Service) { s.Public = false }), want: grades{"serving:api": "LIVE"}, then: neverCalled},
 	{
 		name:   "a private service has no traffic",

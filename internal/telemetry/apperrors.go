@@ -11,7 +11,7 @@ import (
 
 // A program that prints its errors gives them no severity. These find them.
 const (
-	errorTextPattern  = `^(\[?(ERROR|FATAL|CRITICAL)([^A-Za-z0-9_]|$)|panic: )`
+	errorTextPattern  = `^(([[]?[0-9][0-9TZ:.,/+ -]{7,40}[]]? +)?[[]?(ERROR|FATAL|CRITICAL)([^A-Za-z0-9_]|$)|panic: |((time|ts)=[^ ]+ )?level=(?i:error|fatal) )`
 	errorLevelPattern = `(?i)^(error|fatal|critical|panic)$`
 )
 

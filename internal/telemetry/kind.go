@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,39 +10,44 @@ import (
 
 var allSeverities = append([]string{"DEFAULT", "DEBUG", "INFO", "NOTICE", "WARNING"}, errorSeverities...)
 
+// What a user's failed request looks like, to an exclusion that singles out
+// health checks or other chatter.
+const (
+	ordinaryURL       = "https://ordinary.invalid/"
+	ordinaryUserAgent = "Mozilla/5.0"
+	noInstanceText    = "The request was aborted because there was no available instance."
+)
+
+var applicationLogs = []string{
+	"stdout", "stderr", "run.googleapis.com/stdout", "run.googleapis.com/stderr", "run.googleapis.com/varlog/system",
+	"appengine.googleapis.com/stdout", "appengine.googleapis.com/stderr",
+}
+
 // Kind is what is known beforehand about the entries that a search is after,
 // which is enough to tell that most exclusions cannot match them.
 type Kind struct {
 	scope      Scope // a nil Source is any resource
 	severities []string
 	log        string // empty for the application's own logs, which can have any name
+	url        string // set for failed requests
 }
 
 // AppErrors is the kind of a service's application errors.
 func AppErrors(scope Scope) Kind { return Kind{scope: scope, severities: errorSeverities} }
 
-// ErrorsIn is the kind of the errors in one of Google's logs, such as the request log.
+// ErrorsIn is the kind of the errors in one of Google's logs.
 func ErrorsIn(scope Scope, log string) Kind {
 	return Kind{scope: scope, severities: errorSeverities[:1], log: log}
 }
 
-// Matching returns the kinds of entry that filter can select, among the scopes'
-// if it can select any of theirs.
-func Matching(project string, filter logfilter.Expr, scopes []Scope) []Kind {
+// FailedRequests are the kinds of users' 5xx at url or, if that is empty, at an
+// ordinary address.
+func FailedRequests(scope Scope, url string) []Kind {
 	var kinds []Kind
-	for _, scope := range scopes {
-		kind := Kind{scope: scope}
-		for _, severity := range allSeverities {
-			if filter.Eval(func(term logfilter.Term) logfilter.Truth { return kind.decide(project, severity, term) }) != logfilter.False {
-				kind.severities = append(kind.severities, severity)
-			}
-		}
-		if len(kind.severities) > 0 {
-			kinds = append(kinds, kind)
-		}
-	}
-	if len(kinds) == 0 {
-		return []Kind{{severities: allSeverities}}
+	for _, log := range scope.Source.RequestLogs {
+		kind := ErrorsIn(scope, log)
+		kind.url = cmp.Or(url, ordinaryURL)
+		kinds = append(kinds, kind)
 	}
 	return kinds
 }
@@ -64,6 +70,8 @@ func (k Kind) decide(project, severity string, term logfilter.Term) logfilter.Tr
 		return holds(term, k.scope.Labels[label])
 	case term.Field == "httpRequest.status" && slices.Contains(errorSeverities, severity):
 		return k.decideStatus(term)
+	case k.url != "":
+		return k.decideRequest(term)
 	default:
 		return logfilter.Unknown
 	}
@@ -73,25 +81,28 @@ func (k Kind) decideLog(project string, term logfilter.Term) logfilter.Truth {
 	if k.log != "" {
 		return holds(term, logName(project, k.log))
 	}
-	// Only a term about one of Google's other logs says anything about the application's.
 	var requestLogs []string
 	if k.scope.Source != nil {
-		for _, id := range k.scope.Source.RequestLogs {
-			requestLogs = append(requestLogs, logName(project, id))
-		}
+		requestLogs = logNames(project, k.scope.Source.RequestLogs)
 	}
+	// Only a term about one of Google's other logs says anything about the application's.
 	aboutRequests := term.Op != "=~" && slices.ContainsFunc(requestLogs, term.Holds)
 	if !aboutRequests && !strings.Contains(term.Value, "googleapis.com") {
 		return logfilter.Unknown
 	}
-	var names []string
-	for _, id := range []string{"stdout", "stderr", "run.googleapis.com/stdout", "run.googleapis.com/stderr", "run.googleapis.com/varlog/system", "appengine.googleapis.com/stdout", "appengine.googleapis.com/stderr"} {
-		names = append(names, logName(project, id))
-	}
+	names := logNames(project, applicationLogs)
 	if k.inRequests() {
 		names = append(names, requestLogs...)
 	}
 	return holds(term, names...)
+}
+
+func logNames(project string, ids []string) []string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = logName(project, id)
+	}
+	return names
 }
 
 // inRequests reports whether the entry of a request that succeeded can be of the kind.
@@ -106,6 +117,23 @@ func (k Kind) decideStatus(term logfilter.Term) logfilter.Truth {
 		return logfilter.Unknown
 	}
 	return truth
+}
+
+func (k Kind) decideRequest(term logfilter.Term) logfilter.Truth {
+	switch term.Field {
+	case "httpRequest.requestUrl":
+		return holds(term, k.url)
+	case "httpRequest.userAgent", "protoPayload.userAgent":
+		return holds(term, ordinaryUserAgent)
+	case "protoPayload.status":
+		return k.decideStatus(term)
+	case "textPayload":
+		return holds(term, noInstanceText, "")
+	case "jsonPayload.message":
+		return logfilter.False
+	default:
+		return logfilter.Unknown
+	}
 }
 
 // holds decides term for a field that has one of the values.

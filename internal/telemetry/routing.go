@@ -113,19 +113,15 @@ func (r *Routing) add(name, dropped string) {
 	r.gates = append(r.gates, gate{name: name, drops: drops})
 }
 
-// Keeps returns nil only if no entry of the kind can be dropped.
-func (r *Routing) Keeps(kind Kind) error { return r.check(kind, logfilter.Unknown, logfilter.True) }
-
-// KeepsSome returns nil unless entries of the kind are surely dropped. It is for
-// counts that a metric backs.
-func (r *Routing) KeepsSome(kind Kind) error { return r.check(kind, logfilter.True) }
-
-func (r *Routing) check(kind Kind, harmful ...logfilter.Truth) error {
+// Keeps returns nil only if no entry of the kinds can be dropped.
+func (r *Routing) Keeps(kinds ...Kind) error {
 	for _, gate := range r.gates {
-		for _, severity := range kind.severities {
-			verdict := gate.drops(func(term logfilter.Term) logfilter.Truth { return kind.decide(r.project, severity, term) })
-			if slices.Contains(harmful, verdict) {
-				return need.New(gate.name+" can drop these entries before they are stored", "narrow it, for example with severity<ERROR, or list the row under skip")
+		for _, kind := range kinds {
+			for _, severity := range kind.severities {
+				if gate.drops(func(term logfilter.Term) logfilter.Truth { return kind.decide(r.project, severity, term) }) != logfilter.False {
+					return need.New(gate.name+" can drop these entries before they are stored",
+						"narrow it by severity, log or resource.type, tie a log_filter to its resource.type, or list the row under skip")
+				}
 			}
 		}
 	}

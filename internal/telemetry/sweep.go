@@ -22,6 +22,8 @@ const (
 // ErrCrowded says that a search was ended early, to stay within the log quota.
 var ErrCrowded = need.New("the log search was ended early, as there are too many entries to read", "mend or ignore the noisiest errors (ignore_errors), or shorten log_review_days")
 
+var errUnfinished = need.New("Cloud Logging did not finish its search", "run again later, or shorten log_review_days")
+
 // Subject is one of the things that a sweep looks for.
 type Subject struct {
 	Key    string
@@ -61,6 +63,8 @@ func Sweep(ctx context.Context, env *probes.Env, common string, subjects []Subje
 		switch {
 		case err != nil || next == "":
 			s.retire(err, nil)
+		case turns <= 0 && len(entries) < enoughEntries:
+			s.retire(errUnfinished, nil)
 		case turns <= 0:
 			s.retire(ErrCrowded, nil)
 		case len(entries) >= enoughEntries && s.makeRoom(turns):

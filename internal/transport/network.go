@@ -2,8 +2,10 @@ package transport
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"net"
 	"net/http"
 	"net/url"
@@ -27,6 +29,7 @@ func Network(vars host.Vars) *http.Transport {
 	}).ProxyFunc()
 	return &http.Transport{
 		Proxy:                  func(req *http.Request) (*url.URL, error) { return proxy(req.URL) },
+		OnProxyConnectResponse: proxyRefusal,
 		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSClientConfig:        &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots(vars["SSL_CERT_FILE"])},
 		TLSHandshakeTimeout:    connectTimeout,
@@ -35,6 +38,16 @@ func Network(vars host.Vars) *http.Transport {
 		IdleConnTimeout:        30 * time.Second,
 		MaxResponseHeaderBytes: 1 << 20,
 	}
+}
+
+// ErrProxyRefused says that this machine's proxy, and not the far end, said no.
+var ErrProxyRefused = errors.New("the proxy refused the connection")
+
+func proxyRefusal(_ context.Context, _ *url.URL, _ *http.Request, reply *http.Response) error {
+	if reply.StatusCode == http.StatusForbidden || reply.StatusCode == http.StatusProxyAuthRequired {
+		return ErrProxyRefused
+	}
+	return nil
 }
 
 // roots adds the certificates in file to the system's. Go does so by itself

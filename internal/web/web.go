@@ -34,12 +34,22 @@ const (
 	MaxBody = 4 << 20
 )
 
+// Redirects says which redirects a request follows.
+type Redirects int
+
+// The choices.
+const (
+	NoRedirects  Redirects = iota
+	SameResource           // only to its own path, with or without a last slash
+	WithinSite
+)
+
 // Request is a GET.
 type Request struct {
 	URL      string
 	Origin   string
 	IDToken  safe.Secret // with one, no redirect is followed
-	Follow   bool        // redirects within the site
+	Follow   Redirects
 	WantBody bool
 }
 
@@ -54,8 +64,8 @@ type Response struct {
 	Body      []byte
 	Truncated bool
 	FirstByte time.Duration
-	TLS       *tls.ConnectionState // of the first request
-	LeftFor   string               // the other site that a redirect named
+	TLS       []*tls.ConnectionState // of each connection on the way
+	LeftFor   string                 // the other site that a redirect named
 }
 
 // Get makes one request.
@@ -90,8 +100,8 @@ func GetTwice(ctx context.Context, env *probes.Env, request Request, good func(R
 
 // blindness tells a failure of this machine from one of the site.
 func blindness(ctx context.Context, env *probes.Env, err error) error {
-	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "proxyconnect" {
-		return need.New("this machine's proxy did not answer", "a working HTTPS_PROXY, or the site in NO_PROXY")
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "proxyconnect" || errors.Is(err, transport.ErrProxyRefused) {
+		return need.New("this machine's proxy did not let the request through", "a working HTTPS_PROXY, or the site in NO_PROXY")
 	}
 	online, _ := probes.Once(env, "online", func() (bool, error) { return env.Google.Online(ctx), nil })
 	switch {
@@ -111,13 +121,11 @@ func follow(ctx context.Context, network http.RoundTripper, request Request) Res
 	if err != nil {
 		return Response{Err: errors.New("its URL is not valid")}
 	}
-	var first *tls.ConnectionState
-	for hop := range maxRedirects {
+	var handshakes []*tls.ConnectionState
+	for range maxRedirects {
 		response := send(ctx, network, target, request)
-		if hop == 0 {
-			first = response.TLS
-		}
-		response.TLS = first
+		handshakes = append(handshakes, response.TLS...)
+		response.TLS = handshakes
 		next, err := target.Parse(response.Header.Get("Location"))
 		if !response.Redirect() || err != nil || response.Header.Get("Location") == "" {
 			return response
@@ -125,16 +133,24 @@ func follow(ctx context.Context, network http.RoundTripper, request Request) Res
 		if !sameSite(target, next) {
 			response.LeftFor = next.Host
 		}
-		if !request.Follow || response.LeftFor != "" || !request.IDToken.Empty() {
+		if response.LeftFor != "" || !request.follows(target, next) {
 			return response
 		}
 		target = next
 	}
-	return Response{Err: fmt.Errorf("it redirects more than %d times", maxRedirects), TLS: first}
+	return Response{Err: fmt.Errorf("it redirects more than %d times", maxRedirects), TLS: handshakes}
+}
+
+func (r Request) follows(from, to *url.URL) bool {
+	samePath := strings.TrimSuffix(from.Path, "/") == strings.TrimSuffix(to.Path, "/") && from.RawQuery == to.RawQuery && from.String() != to.String()
+	return r.IDToken.Empty() && (r.Follow == WithinSite || r.Follow == SameResource && samePath)
 }
 
 func sameSite(from, to *url.URL) bool {
-	name := func(u *url.URL) string { return strings.TrimPrefix(strings.ToLower(u.Host), "www.") }
+	name := func(u *url.URL) string {
+		host := strings.TrimPrefix(strings.ToLower(u.Host), "www.")
+		return strings.TrimSuffix(strings.TrimSuffix(host, ":443"), ":80")
+	}
 	return name(from) == name(to) && (to.Scheme == from.Scheme || to.Scheme == "https")
 }
 
@@ -158,7 +174,10 @@ func send(ctx context.Context, network http.RoundTripper, target *url.URL, reque
 	}
 	defer func() { _ = resp.Body.Close() }()
 
-	response := Response{Status: resp.StatusCode, Header: resp.Header, FirstByte: time.Since(started), TLS: resp.TLS}
+	response := Response{Status: resp.StatusCode, Header: resp.Header, FirstByte: time.Since(started)}
+	if resp.TLS != nil {
+		response.TLS = append(response.TLS, resp.TLS)
+	}
 	switch {
 	case request.WantBody:
 		response.Body, err = io.ReadAll(io.LimitReader(resp.Body, MaxBody))
@@ -195,7 +214,7 @@ func (r Response) FromFrontEnd() bool {
 	if r.Header.Get("X-Goog-Iap-Generated-Response") != "" {
 		return true
 	}
-	for _, mark := range []string{"(Not Found)!!1", "Error: Page not found", "Your client does not have permission"} {
+	for _, mark := range []string{"(Not Found)!!1", "Error: Page not found", "Your client does not have permission", "Rate exceeded."} {
 		if bytes.Contains(r.Body, []byte(mark)) {
 			return true
 		}

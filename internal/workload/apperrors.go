@@ -1,9 +1,11 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/telemetry"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
@@ -33,7 +35,7 @@ func (inv Inventory) AppErrors(ctx context.Context, env *probes.Env, service Ser
 	waitRouting := probes.Start(func() (*telemetry.Routing, error) { return telemetry.ReadRouting(ctx, env) })
 	waitMetric := probes.Start(func() (telemetry.Counts, error) { return telemetry.SevereEntries(ctx, env, service.Scope, false) })
 	waitIgnored := probes.Start(func() (telemetry.Sample, error) { return inv.ignoredErrors(ctx, env, service), nil })
-	sample := inv.sweepErrors(ctx, env)[service.ID]
+	sample := errorSampleOf(inv.sweepErrors(ctx, env), service)
 
 	metric, metricErr := waitMetric()
 	ignored, _ := waitIgnored()
@@ -54,7 +56,8 @@ func (inv Inventory) AppErrors(ctx context.Context, env *probes.Env, service Ser
 
 // reconcile joins the search and the metric. The metric knows nothing of
 // ignore_errors, nor of errors that have no severity or stand in a request's entry.
-func reconcile(env *probes.Env, service Service, sample, ignored telemetry.Sample, metric telemetry.Counts, metricErr error) AppErrors {
+func reconcile(env *probes.Env, service Service, found errorSample, ignored telemetry.Sample, metric telemetry.Counts, metricErr error) AppErrors {
+	sample := found.Sample
 	severe := slices.DeleteFunc(slices.Clone(sample.Entries), func(entry telemetry.Entry) bool { return !entry.Severe() })
 	unmapped := len(sample.Entries) - len(severe)
 	severe = slices.DeleteFunc(severe, func(entry telemetry.Entry) bool { return service.Scope.Source.IsRequestLog(entry.Log) })
@@ -65,7 +68,8 @@ func reconcile(env *probes.Env, service Service, sample, ignored telemetry.Sampl
 	}
 	if metricIsUsable := len(service.IgnoreErrors) == 0 || ignored.Err == nil && len(ignored.Entries) == 0; metricIsUsable {
 		result.Counts = severeCounts.OrMore(metric).Plus(allCounts.Minus(severeCounts))
-		result.cutShort(sample, metricErr == nil && len(severe) == len(sample.Entries) && metric.Window() >= max(severeCounts.Window(), 1))
+		restIsKnown := len(severe)+unmapped == len(sample.Entries) && found.unmappedKnown
+		result.cutShort(sample, metricErr == nil && restIsKnown && metric.Window() >= max(severeCounts.Window(), 1))
 		return result
 	}
 	result.cutShort(sample, false)
@@ -79,11 +83,41 @@ func reconcile(env *probes.Env, service Service, sample, ignored telemetry.Sampl
 	return result
 }
 
+const unmappedKey = "/unmapped"
+
+// bySeverity splits a subject in two. Tolerated errors may crowd their own search,
+// as the metric has their total, but not that for errors which it cannot count.
+func bySeverity(whole telemetry.Subject) []telemetry.Subject {
+	severe, unmapped := whole, whole
+	severe.Group = telemetry.And(whole.Group, "severity>=ERROR")
+	severe.Owns = func(entry telemetry.Entry) bool { return entry.Severe() && whole.Owns(entry) }
+	unmapped.Key, unmapped.Group, unmapped.Counted = whole.Key+unmappedKey, telemetry.And(whole.Group, "NOT severity>=ERROR"), nil
+	unmapped.Owns = func(entry telemetry.Entry) bool { return !entry.Severe() && whole.Owns(entry) }
+	return []telemetry.Subject{severe, unmapped}
+}
+
+type errorSample struct {
+	telemetry.Sample
+
+	unmappedKnown bool // no error without a severity is thought to be missing
+}
+
+func errorSampleOf(samples map[string]telemetry.Sample, service Service) errorSample {
+	sample := samples[service.ID]
+	unmapped, split := samples[service.ID+unmappedKey]
+	if !split {
+		return errorSample{sample, !slices.ContainsFunc(sample.Entries, func(entry telemetry.Entry) bool { return !entry.Severe() })}
+	}
+	entries := slices.Concat(sample.Entries, unmapped.Entries)
+	slices.SortStableFunc(entries, func(a, b telemetry.Entry) int { return b.Time.Compare(a.Time) })
+	return errorSample{telemetry.Sample{Entries: entries, Err: cmp.Or(unmapped.Err, sample.Err)}, unmapped.Err == nil}
+}
+
 func (inv Inventory) sweepErrors(ctx context.Context, env *probes.Env) map[string]telemetry.Sample {
 	samples, _ := probes.Once(env, "app errors", func() (map[string]telemetry.Sample, error) {
 		services, _ := inv.Services(ctx, env) // a list that failed has its own row
-		subjects := make([]telemetry.Subject, len(services))
-		for i, service := range services {
+		var subjects []telemetry.Subject
+		for _, service := range services {
 			subject := errorsOf(env, service, func(entry telemetry.Entry) bool { return !entry.Matches(service.IgnoreErrors) })
 			if len(service.IgnoreErrors) > 0 {
 				subject.Group = telemetry.And(subject.Group, telemetry.Not(telemetry.MessageFilter(service.IgnoreErrors)))
@@ -93,7 +127,11 @@ func (inv Inventory) sweepErrors(ctx context.Context, env *probes.Env) map[strin
 					return counts.Window() > 0
 				}
 			}
-			subjects[i] = subject
+			if service.Tolerance == (manifest.Tolerance{}) {
+				subjects = append(subjects, subject)
+			} else {
+				subjects = append(subjects, bySeverity(subject)...)
+			}
 		}
 		return telemetry.Sweep(ctx, env, telemetry.ErrorFilter(), subjects, appErrorTurns), nil
 	})

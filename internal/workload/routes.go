@@ -1,8 +1,8 @@
 package workload
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"regexp"
 	"slices"
@@ -14,48 +14,97 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
+var loadBalancer = telemetry.Scope{Source: &telemetry.Source{ResourceType: "http_load_balancer", RequestLogs: []string{"requests"}}}
+
+// route is one path of the public site, and the services that may answer it.
+type route struct {
+	Inventory
+
+	env      *probes.Env
+	services []Service
+	target   *url.URL
+	grades   map[string]probes.Status // of the services' failed requests, as far as asked for
+}
+
 // RouteFailures counts users' 5xx on one route of the public site. Those that a
 // service's error_tolerance covers are counted apart.
-func (inv Inventory) RouteFailures(ctx context.Context, env *probes.Env, route string) (tally Tally, tolerated int) {
+func (inv Inventory) RouteFailures(ctx context.Context, env *probes.Env, path string) (tally Tally, tolerated int) {
 	waitRouting := probes.Start(func() (*telemetry.Routing, error) { return telemetry.ReadRouting(ctx, env) })
 	services, listErr := inv.Services(ctx, env)
-	sample := inv.sweepRoutes(ctx, env)[route]
+	r := route{Inventory: inv, env: env, services: services, target: targetOf(env.Manifest, path), grades: map[string]probes.Status{}}
+	samples := inv.sweepRoutes(ctx, env)
+	served, balanced := samples[path], samples[loadBalancer.Source.ResourceType+path]
 
-	grades := map[string]probes.Status{}
-	gradeOf := func(entry telemetry.Entry) probes.Status {
-		service, ok := ownerOf(services, entry)
-		if !ok || service.Tolerance == (manifest.Tolerance{}) {
-			return probes.Red // nothing is tolerated
+	tally, tolerated = r.tallyServed(ctx, served)
+	// A load balancer logs a service's failure once more, so only its excess counts.
+	if excess := telemetry.CountEntries(env, balanced.Entries).Minus(telemetry.CountEntries(env, served.Entries)); excess.Window() > 0 {
+		if len(tally.Sample) == 0 {
+			tally.Sample = balanced.Entries
 		}
-		if _, known := grades[service.ID]; !known {
-			grades[service.ID] = inv.Traffic(ctx, env, service).Failures.Grade(env.Manifest.NowErrors)
-		}
-		return grades[service.ID]
+		tally.Counts, tally.NeverRed = tally.Counts.Plus(excess), tally.NeverRed && excess.Now == 0
 	}
-	found := len(sample.Entries)
-	sample.Entries = slices.DeleteFunc(slices.Clone(sample.Entries), func(entry telemetry.Entry) bool {
-		return gradeOf(entry).Rank() < probes.Warning.Rank()
-	})
-	tolerated = found - len(sample.Entries)
-	if tolerated == found && found > 0 && sample.Crowded() {
-		sample.Err = nil // the service's metrics have the total, and it is tolerated
-	}
-	tally = TallySample(env, sample)
-	if !slices.ContainsFunc(sample.Entries, func(entry telemetry.Entry) bool { return gradeOf(entry) == probes.Red }) {
-		tally.NeverRed = true
-	}
+	tally.cutShort(balanced, false)
 
-	_, err := waitRouting()
-	for _, service := range services {
-		if service.LogsRequests() {
-			err = cmp.Or(err, requestLogKept(waitRouting, service))
-		}
-		if grade, asked := grades[service.ID]; asked && grade == probes.Inconclusive {
-			tally.Unread = append(tally.Unread, inv.Traffic(ctx, env, service).Failures.Unread...)
-		}
+	routing, err := waitRouting()
+	if err == nil {
+		err = routing.Keeps(r.kinds()...)
 	}
 	tally.Unread = append(tally.Unread, err, listErr)
 	return tally, tolerated
+}
+
+// kinds are the entries that would show a failure. A load balancer's are often
+// left out to save money, which matters only if nothing else logs requests.
+func (r route) kinds() (kinds []telemetry.Kind) {
+	for _, service := range r.services {
+		kinds = append(kinds, telemetry.FailedRequests(service.Scope, r.target.String())...)
+	}
+	if len(kinds) == 0 {
+		return telemetry.FailedRequests(loadBalancer, r.target.String())
+	}
+	return kinds
+}
+
+func (r route) tallyServed(ctx context.Context, sample telemetry.Sample) (tally Tally, tolerated int) {
+	counted := telemetry.Sample{Err: sample.Err}
+	mayBeRed := false
+	for _, entry := range sample.Entries {
+		owner, owned := ownerOf(r.services, entry)
+		onSite := strings.EqualFold(entry.Host, r.target.Host)
+		grade := probes.Red
+		if owned && owner.Tolerance != (manifest.Tolerance{}) {
+			grade = r.grade(ctx, owner)
+		}
+		switch {
+		case owned && !onSite && r.isPrivate(ctx, owner): // a worker's own path of the same name
+		case grade == probes.Live:
+			tolerated++
+		case grade == probes.Inconclusive:
+			counted.Err = errors.Join(r.Traffic(ctx, r.env, owner).Failures.Unread...)
+		default:
+			counted.Entries, mayBeRed = append(counted.Entries, entry), mayBeRed || onSite && grade == probes.Red
+		}
+	}
+	// Tolerated failures filled the search. They hide nothing if no service has others.
+	if counted.Crowded() && len(counted.Entries) == 0 && tolerated > 0 &&
+		!slices.ContainsFunc(r.services, func(service Service) bool { return service.LogsRequests() && r.grade(ctx, service) != probes.Live }) {
+		counted.Err = nil
+	}
+	tally = TallySample(r.env, counted)
+	tally.NeverRed = !mayBeRed
+	return tally, tolerated
+}
+
+func (r route) grade(ctx context.Context, service Service) probes.Status {
+	if _, known := r.grades[service.ID]; !known {
+		r.grades[service.ID] = r.Traffic(ctx, r.env, service).Failures.Grade(r.env.Manifest.NowErrors)
+	}
+	return r.grades[service.ID]
+}
+
+func (r route) isPrivate(ctx context.Context, service Service) bool {
+	exposure, err := service.On.Exposure(ctx, r.env, service.Service)
+	return err == nil && !exposure.Public
 }
 
 func ownerOf(services []Service, entry telemetry.Entry) (Service, bool) {
@@ -66,29 +115,41 @@ func ownerOf(services []Service, entry telemetry.Entry) (Service, bool) {
 	return services[i], true
 }
 
-// sweepRoutes looks at the site's own host in any log, such as a load balancer's,
-// and at every host in the services' logs: a proxy in front may rewrite it.
+func targetOf(m *manifest.Manifest, path string) *url.URL {
+	target, err := url.Parse(m.PublicURL + path)
+	if err != nil {
+		return &url.URL{Path: path} // its GET fails too
+	}
+	return target
+}
+
+// sweepRoutes looks at the site's own host in any log, and at every host in the
+// services' logs, since a proxy in front may rewrite it.
 func (inv Inventory) sweepRoutes(ctx context.Context, env *probes.Env) map[string]telemetry.Sample {
 	samples, _ := probes.Once(env, "routes", func() (map[string]telemetry.Sample, error) {
-		services, _ := inv.Services(ctx, env)
+		services, _ := inv.Services(ctx, env) // the rows show a list that failed
+		balancer := loadBalancer.Filter()
+		ownFailures := balancer
+		if !slices.ContainsFunc(services, func(service Service) bool { return !service.LogsRequests() }) {
+			ownFailures = telemetry.And(balancer, `NOT jsonPayload.statusDetails="response_sent_by_backend"`)
+		}
 		var subjects []telemetry.Subject
-		for _, route := range env.Manifest.EdgeRoutes {
-			target, err := url.Parse(env.Manifest.PublicURL + route.Path)
-			if err != nil {
-				continue // its GET fails too
-			}
-			pattern := "^(https?://[^/]+)?" + regexp.QuoteMeta(target.EscapedPath()) + "([?]|$)"
-			subjects = append(subjects, telemetry.Subject{
-				Key:    route.Path,
-				Filter: telemetry.Or("httpRequest.requestUrl=~"+logfilter.Quote(pattern), "protoPayload.resource=~"+logfilter.Quote(pattern)),
-				Owns: func(entry telemetry.Entry) bool {
-					if !isFailedRequest(entry) || entry.Path != target.Path || entry.Ours() {
+		for _, declared := range env.Manifest.EdgeRoutes {
+			target := targetOf(env.Manifest, declared.Path)
+			pattern := logfilter.Quote("^(https?://[^/]+)?" + regexp.QuoteMeta(target.EscapedPath()) + "([?]|$)")
+			filter := telemetry.Or("httpRequest.requestUrl=~"+pattern, "protoPayload.resource=~"+pattern)
+			owns := func(byBalancer bool) func(telemetry.Entry) bool {
+				return func(entry telemetry.Entry) bool {
+					if !isFailedRequest(entry) || entry.Path != target.Path || entry.Ours() || loadBalancer.Covers(entry.ResourceType, nil) != byBalancer {
 						return false
 					}
 					_, checked := ownerOf(services, entry)
 					return checked || strings.EqualFold(entry.Host, target.Host)
-				},
-			})
+				}
+			}
+			subjects = append(subjects,
+				telemetry.Subject{Key: declared.Path, Group: telemetry.Not(balancer), Filter: filter, Owns: owns(false)},
+				telemetry.Subject{Key: loadBalancer.Source.ResourceType + declared.Path, Group: ownFailures, Filter: filter, Owns: owns(true)})
 		}
 		return telemetry.Sweep(ctx, env, FailedRequestFilter, subjects, routeTurns), nil
 	})

@@ -131,7 +131,7 @@ func (t *Tally) cutShort(sample telemetry.Sample, metricHasTotal bool) {
 	if sample.Err == nil {
 		return
 	}
-	t.AtLeast = !metricHasTotal
+	t.AtLeast = t.AtLeast || !metricHasTotal
 	if !sample.Crowded() || t.Counts.Window() == 0 {
 		t.Unread = append(t.Unread, sample.Err)
 	}

@@ -37,7 +37,7 @@ func (inv Inventory) Traffic(ctx context.Context, env *probes.Env, service Servi
 	requests, metricErr := waitRequests()
 	// These two repeat the read above, and so its error.
 	failed, _ := telemetry.Requests(ctx, env, service.Scope, "5")
-	succeeded, _ := telemetry.Requests(ctx, env, service.Scope, "23")
+	succeeded, _ := telemetry.Requests(ctx, env, service.Scope, "2") // a redirect may be to a login page, or a checkup's own
 	answeredNow := requests.Now - failed.Now
 	if sample.Crowded() {
 		logged, err := telemetry.SevereEntries(ctx, env, service.Scope, true)
@@ -62,12 +62,10 @@ func (inv Inventory) Traffic(ctx context.Context, env *probes.Env, service Servi
 
 func requestLogKept(readRouting func() (*telemetry.Routing, error), service Service) error {
 	routing, err := readRouting()
-	for _, log := range service.Scope.Source.RequestLogs {
-		if err == nil {
-			err = routing.KeepsSome(telemetry.ErrorsIn(service.Scope, log))
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	return routing.Keeps(telemetry.FailedRequests(service.Scope, "")...)
 }
 
 func isFailedRequest(entry telemetry.Entry) bool {

@@ -52,6 +52,7 @@ func (platform) Exposure(ctx context.Context, env *probes.Env, declared manifest
 }
 
 func exposureOf(env *probes.Env, declared manifest.Service, policy *iampb.Policy) platforms.Exposure {
+	open := command(env, declared, "add-iam-policy-binding", "--member allUsers --role roles/run.invoker")
 	for _, member := range []string{"allUsers", "allAuthenticatedUsers"} {
 		for _, binding := range policy.GetBindings() {
 			if role := binding.GetRole(); slices.Contains(binding.GetMembers(), member) && !slices.Contains(rolesThatCannotInvoke, role) {
@@ -59,13 +60,11 @@ func exposureOf(env *probes.Env, declared manifest.Service, policy *iampb.Policy
 					Public:    true,
 					Anonymous: member == "allUsers",
 					Reason:    member + " has " + role,
+					Open:      open,
 					Close:     command(env, declared, "remove-iam-policy-binding", fmt.Sprintf("--member %s --role %s", member, role)),
 				}
 			}
 		}
 	}
-	return platforms.Exposure{
-		Reason: "only named members may invoke it",
-		Open:   command(env, declared, "add-iam-policy-binding", "--member allUsers --role roles/run.invoker"),
-	}
+	return platforms.Exposure{Reason: "only named members may invoke it", Open: open}
 }

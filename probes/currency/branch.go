@@ -45,7 +45,7 @@ func readBranch(ctx context.Context, env *probes.Env) (*branch, error) {
 		}
 		b := &branch{repo: repo, name: env.Manifest.Branch, fetched: repo.LastFetch(ctx)}
 		if b.name == "" {
-			b.name, _ = repo.CurrentBranch(ctx) // an empty repository has none, which is said below
+			b.name = repo.MainBranch(ctx)
 		}
 		for _, ref := range []string{b.name, b.name + "@{upstream}", "refs/remotes/origin/" + b.name} {
 			tip, err := repo.Resolve(ctx, ref)

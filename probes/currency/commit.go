@@ -25,41 +25,52 @@ const (
 // because a label survives a later deploy by hand. A tag that is no SHA, such as
 // "latest", says nothing: another image may have been pushed under it.
 func commitsOf(ctx context.Context, env *probes.Env, branch *branch, release platforms.Release) (commits []string, source string, err error) {
-	registryTags, registryErr := tagsInRegistry(ctx, env, release.Image)
-	sources := []struct {
-		name  string
-		words []string
-	}{
-		{"tag", slices.Concat(registryTags, release.Tags, platforms.TagsOf(release.Image))},
-		{"label", []string{release.Commit}},
+	resolve := func(words ...string) ([]string, error) {
+		return resolveAll(ctx, env, branch, release.Name, shasIn(words))
 	}
-	for _, source := range sources {
-		var unknown string
-		for _, candidate := range shasIn(source.words) {
-			commit, err := branch.resolve(ctx, env, candidate)
-			switch {
-			case err != nil:
-				return nil, "", err
-			case commit != "":
-				commits = append(commits, commit)
-			case strings.ContainsAny(candidate, "abcdef") || source.name == "label": // else it may be a date
-				unknown = candidate
-			}
+	registryTags, registryErr := tagsInRegistry(ctx, env, release.Image)
+	if commits, err = resolve(slices.Concat(registryTags, release.Tags, platforms.TagsOf(release.Image))...); err != nil || len(commits) > 0 {
+		return commits, "tag", err
+	}
+	// An account that may never read the registry can still go by the label.
+	if registryErr == nil || transport.Lasting(registryErr) {
+		source = "label"
+		if registryErr != nil {
+			source = "label alone, as the image's tags may not be read"
 		}
-		if len(commits) > 0 {
-			return commits, source.name, nil
-		}
-		if unknown != "" && (len(unknown) == 40 || release.Commit == "" || source.name == "label") {
-			return nil, "", need.New(fmt.Sprintf("%s names commit %.12s, which this clone does not have", release.Name, unknown), "git fetch; the checkup never does")
+		if commits, err = resolve(release.Commit); err != nil || len(commits) > 0 {
+			return commits, source, err
 		}
 	}
 	return nil, "", cmp.Or(registryErr, need.New(release.Name+" records no commit", "deploy with the label commit-sha, or put the commit's SHA in the image's tag or an App Engine version's name"))
+}
+
+// resolveAll fails if the clone has none of the commits, and one is surely a commit.
+func resolveAll(ctx context.Context, env *probes.Env, branch *branch, release string, shas []string) (commits []string, err error) {
+	for _, sha := range shas {
+		commit, resolveErr := branch.resolve(ctx, env, sha)
+		switch {
+		case resolveErr != nil:
+			return nil, resolveErr
+		case commit != "":
+			commits = append(commits, commit)
+		case strings.ContainsAny(sha, "abcdef"): // else it may be a date
+			err = need.New(fmt.Sprintf("%s names commit %.12s, which this clone does not have", release, sha), "git fetch; the checkup never does")
+		}
+	}
+	if len(commits) > 0 {
+		return commits, nil
+	}
+	return nil, err
 }
 
 // shasIn finds what may be commits in words such as "main-1a2b3c4".
 func shasIn(words []string) []string {
 	var found []string
 	for _, word := range words {
+		if isBuildID := len(word) == 36 && strings.Count(word, "-") == 4; isBuildID {
+			continue
+		}
 		for _, part := range strings.FieldsFunc(strings.ToLower(word), func(r rune) bool { return strings.ContainsRune("-_.+", r) }) {
 			part = strings.TrimPrefix(part, "g") // as git describe writes it
 			if len(part) >= shortestSHA && len(part) <= longestSHA && strings.Trim(part, "0123456789abcdef") == "" && !slices.Contains(found, part) {

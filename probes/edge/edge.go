@@ -78,7 +78,10 @@ type visit struct {
 // visitRoute is shared by the three checks, so the site is asked once.
 func visitRoute(ctx context.Context, env *probes.Env, route manifest.Route) visit {
 	visited, _ := probes.Once(env, route.Path, func() (v visit, _ error) {
-		request := web.Request{URL: env.Manifest.PublicURL + route.Path, Follow: route.Status/100 != 3, WantBody: route.Contains != ""}
+		request := web.Request{URL: env.Manifest.PublicURL + route.Path, WantBody: route.Contains != ""}
+		if route.Status/100 != 3 {
+			request.Follow = web.WithinSite
+		}
 		v.last, v.first = web.GetTwice(ctx, env, request, func(response web.Response) bool {
 			return response.Challenged() || answers(route, response) && hasContent(route, response) && !isSlow(route, response)
 		})

@@ -113,7 +113,7 @@ func enforces(name, value string) bool {
 
 func assessCORS(ctx context.Context, env *probes.Env, url string, a *probes.Assessment) {
 	admitted := func(origin string) (string, error) {
-		response, _ := web.GetTwice(ctx, env, web.Request{URL: url, Origin: origin, Follow: true}, func(r web.Response) bool { return r.Err == nil && r.Status < 500 })
+		response, _ := web.GetTwice(ctx, env, web.Request{URL: url, Origin: origin, Follow: web.WithinSite}, func(r web.Response) bool { return r.Err == nil && r.Status < 500 })
 		if response.Blind != nil || response.Err != nil || response.Status >= 500 || response.Challenged() {
 			return "", cmp.Or(response.Blind, need.New("the CORS request gave "+response.Outcome(), "a site that answers"))
 		}

@@ -39,26 +39,36 @@ func TLS() probes.Check {
 
 func judgeTLS(response web.Response, now time.Time, a *probes.Assessment) {
 	const renew = "renew the certificate, and find out why it was not renewed by itself"
-	if response.TLS == nil || len(response.TLS.VerifiedChains) == 0 {
-		rejection, rejected := errors.AsType[*tls.CertificateVerificationError](response.Err)
-		switch {
-		case a.Failed(response.Blind):
-		case rejected:
-			a.Flag(invalid.Of("the certificate does not verify: "+rejection.Err.Error(), renew))
-		default:
-			a.Unread("no TLS connection could be made: "+response.Outcome(), "a site that answers")
-		}
+	rejection, rejected := errors.AsType[*tls.CertificateVerificationError](response.Err)
+	switch {
+	case (rejected || len(response.TLS) == 0) && a.Failed(response.Blind):
+		return
+	case rejected:
+		a.Flag(invalid.Of("the certificate does not verify: "+rejection.Err.Error(), renew))
+		return
+	case len(response.TLS) == 0:
+		a.Unread("no TLS connection could be made: "+response.Outcome(), "a site that answers")
 		return
 	}
-	// Clients need only one chain, and a chain lasts as long as its weakest link.
-	byExpiry := func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) }
-	var weakest []*x509.Certificate
-	for _, chain := range response.TLS.VerifiedChains {
-		weakest = append(weakest, slices.MinFunc(chain, byExpiry))
+	expires := expiryOf(response.TLS[0])
+	for _, handshake := range response.TLS[1:] { // a redirect to www. meets another certificate
+		if other := expiryOf(handshake); other.Before(expires) {
+			expires = other
+		}
 	}
-	expires := slices.MaxFunc(weakest, byExpiry).NotAfter
 	a.Saw("valid until %s, %s left (wanted over 14 days)", phrase.Date(expires), phrase.Span(expires.Sub(now)))
 	if expires.Sub(now) <= renewalMargin {
 		a.Flag(expiring.Of(fmt.Sprintf("the certificate expires on %s", phrase.Date(expires)), renew).DueOn(expires))
 	}
+}
+
+// Clients need only one chain, and a chain lasts as long as its weakest link.
+func expiryOf(handshake *tls.ConnectionState) (expires time.Time) {
+	for _, chain := range handshake.VerifiedChains {
+		weakest := slices.MinFunc(chain, func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) })
+		if weakest.NotAfter.After(expires) {
+			expires = weakest.NotAfter
+		}
+	}
+	return expires
 }

@@ -71,10 +71,8 @@ func searchLogs(ctx context.Context, env *probes.Env, inventory workload.Invento
 		scopes[i] = service.Scope
 	}
 	routing, err := telemetry.ReadRouting(ctx, env)
-	for _, kind := range telemetry.Matching(env.Manifest.Project, expr, scopes) {
-		if err == nil {
-			err = routing.Keeps(kind)
-		}
+	if err == nil {
+		err = routing.Keeps(telemetry.Matching(env.Manifest.Project, expr, scopes)...)
 	}
 	tally.Unread = append(tally.Unread, err)
 	tally.Judge(env, a, matched, "matching entry", telemetry.ReadCommand(env.Manifest, filter))

@@ -81,7 +81,7 @@ func judgeExposure(wanted *bool, exposure platforms.Exposure, a *probes.Assessme
 	switch {
 	case exposure.Public && !*wanted:
 		a.Flag(exposed.Of("anyone may call it: "+exposure.Reason, exposure.Close))
-	case !exposure.Public && *wanted:
+	case !exposure.Anonymous && *wanted:
 		a.Flag(closed.Of("the public may not call it: "+exposure.Reason, exposure.Open))
 	}
 }

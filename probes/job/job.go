@@ -20,10 +20,11 @@ import (
 )
 
 var (
-	failed    = probes.Code{Name: "failed", Status: probes.Red, Severity: probes.High, Means: "The newest finished execution failed"}
-	notReady  = probes.Code{Name: "not-ready", Status: probes.Red, Severity: probes.High, Means: "The job's definition cannot run"}
-	cancelled = probes.Code{Name: "cancelled", Status: probes.Warning, Severity: probes.Med, Means: "The newest finished execution was cancelled"}
-	overdue   = probes.Code{Name: "overdue", Status: probes.Warning, Severity: probes.High, Means: "Its schedule was due over 35 minutes ago, and no execution started"}
+	failed     = probes.Code{Name: "failed", Status: probes.Red, Severity: probes.High, Means: "The newest finished execution failed"}
+	notReady   = probes.Code{Name: "not-ready", Status: probes.Red, Severity: probes.High, Means: "The job's definition cannot run"}
+	cancelled  = probes.Code{Name: "cancelled", Status: probes.Warning, Severity: probes.Med, Means: "The newest finished execution was cancelled"}
+	unfinished = probes.Code{Name: "unfinished", Status: probes.Warning, Severity: probes.High, Means: "Executions start, but none has finished in two scheduled runs and 35 minutes"}
+	overdue    = probes.Code{Name: "overdue", Status: probes.Warning, Severity: probes.High, Means: "Its schedule was due over 35 minutes ago, and no execution started"}
 )
 
 // Check makes the job rows, for a manifest that uses Cloud Run.
@@ -32,7 +33,7 @@ func Check() probes.Check {
 		Name:        "job",
 		Feature:     "Cloud Run job",
 		Requirement: "The newest finished execution succeeded, and none is overdue",
-		Codes:       []probes.Code{failed, notReady, cancelled, overdue},
+		Codes:       []probes.Code{failed, notReady, cancelled, overdue, unfinished},
 		Permissions: permissions,
 		Discover:    discover,
 		Assess:      assess,
@@ -129,6 +130,12 @@ func judgeSchedule(f facts, now time.Time, a *probes.Assessment) {
 		}
 		if ok && now.Sub(due) > gcp.ScheduleGrace {
 			a.Flag(overdue.Of("no execution has started since one was due at "+phrase.Time(due), f.describe).Began(due))
+		}
+		if f.finished != nil && started.After(f.finished.ended) {
+			first, _ := gcp.NextRun(trigger, f.finished.ended)
+			if second, ok := gcp.NextRun(trigger, first); ok && now.Sub(second) > gcp.ScheduleGrace && !started.Before(second) {
+				a.Flag(unfinished.Of("no execution has finished since "+phrase.Time(f.finished.ended), f.describe).Began(first))
+			}
 		}
 	}
 }

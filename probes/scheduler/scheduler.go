@@ -68,10 +68,10 @@ func (r jobRef) scope() telemetry.Scope {
 	return telemetry.Scope{Source: source, Labels: map[string]string{"location": r.location, "job_id": r.name}}
 }
 
-// discover lists the manifest's region or, where it has none, every location.
+// discover lists the regions of the manifest and its services or, where it has none, every location.
 func discover(ctx context.Context, env *probes.Env) (subjects []string, failure error) {
 	m := env.Manifest
-	locations := []string{m.Region}
+	locations := slices.Compact(append([]string{m.Region}, gcp.RunRegions(m)...))
 	if m.Region == "" {
 		locations, failure = gcp.SchedulerLocations(ctx, env)
 	}

@@ -24,7 +24,7 @@ type healthCall struct {
 	label    string // the path, or the health_url
 	declared bool
 	ownURL   bool // straight to the service, and so through Google's front end
-	reserved bool
+	zPath    bool // the front end may keep it for itself
 }
 
 // checkHealth asks the service, if that is safe. It returns why the container was
@@ -34,9 +34,8 @@ func checkHealth(ctx context.Context, env *probes.Env, service workload.Service,
 	if notAsked != "" {
 		return notAsked
 	}
-	last, first := web.GetTwice(ctx, env, call.Request, func(response web.Response) bool {
-		return response.OK() || call.missed(response) != ""
-	})
+	good := func(response web.Response) bool { return response.OK() || call.missed(response) != "" }
+	last, first := web.GetTwice(ctx, env, call.Request, good)
 	if first != nil {
 		finding := unhealthy.Of(fmt.Sprintf("%s gave %s", call.label, first.Outcome()), "read the service's logs for this minute")
 		if last.Blind == nil && !last.OK() && call.missed(last) == "" {
@@ -47,7 +46,7 @@ func checkHealth(ctx context.Context, env *probes.Env, service workload.Service,
 	if a.Failed(last.Blind) {
 		return ""
 	}
-	if call.reserved && last.Status == http.StatusNotFound {
+	if call.isReserved(last) {
 		a.Flag(reservedPath.Of(call.label+" never reaches the container", "serve health on another path, such as /health, and set health_path to it"))
 	}
 	if missed := call.missed(last); missed != "" {
@@ -61,15 +60,15 @@ func checkHealth(ctx context.Context, env *probes.Env, service workload.Service,
 // worker may do its job on any path, so only a declared one is called.
 func planHealth(ctx context.Context, env *probes.Env, service workload.Service, endpoint platforms.Endpoint, a *probes.Assessment) (call healthCall, notAsked string) {
 	if service.HealthURL != "" {
-		return healthCall{Request: web.Request{URL: service.HealthURL}, label: service.HealthURL, declared: true}, ""
+		return healthCall{Request: web.Request{URL: service.HealthURL, Follow: web.SameResource}, label: service.HealthURL, declared: true}, ""
 	}
 	path := cmp.Or(service.HealthPath, defaultHealthPath)
 	call = healthCall{
-		Request:  web.Request{URL: strings.TrimSuffix(endpoint.URL, "/") + path},
+		Request:  web.Request{URL: strings.TrimSuffix(endpoint.URL, "/") + path, Follow: web.SameResource},
 		label:    path,
 		declared: service.HealthPath != "",
 		ownURL:   true,
-		reserved: endpoint.ReservesZPaths && strings.HasSuffix(path, "z"),
+		zPath:    endpoint.ReservesZPaths && strings.HasSuffix(path, "z"),
 	}
 	switch {
 	case endpoint.Closed != "" || endpoint.URL == "":
@@ -96,6 +95,11 @@ func planHealth(ctx context.Context, env *probes.Env, service workload.Service, 
 	return call, ""
 }
 
+// isReserved trusts the path alone only for /healthz; others that end in z may get through.
+func (c healthCall) isReserved(response web.Response) bool {
+	return c.zPath && response.Status == http.StatusNotFound && (c.label == "/healthz" || response.FromFrontEnd())
+}
+
 // missed says why an answer tells nothing about the container, or returns "".
 func (c healthCall) missed(response web.Response) string {
 	status := response.Status
@@ -109,7 +113,9 @@ func (c healthCall) missed(response web.Response) string {
 		return fmt.Sprintf("%s redirects (%d)", c.label, status)
 	case refused && (!c.IDToken.Empty() || response.FromFrontEnd()):
 		return fmt.Sprintf("this account may not call %s (%d)", c.label, status)
-	case status == http.StatusNotFound && c.ownURL && (c.reserved || response.FromFrontEnd()):
+	case status == http.StatusTooManyRequests && response.FromFrontEnd():
+		return "" // no instance was free
+	case c.isReserved(response) || status == http.StatusNotFound && c.ownURL && response.FromFrontEnd():
 		return "Google's front end answered " + c.label
 	case status/100 == 4 && !c.declared:
 		return fmt.Sprintf("no health_path is set and %s gave %d", c.label, status)
