@@ -21,6 +21,10 @@ import (
 func everything(p *sim.Project) {
 	p.Service("web").Public = false
 	p.AddService("edge").Region = "asia-east1"
+	p.AddAppService("api")
+	cluster := p.AddCluster("main")
+	cluster.AddWorkload(sim.Deployment, "worker", 2)
+	cluster.AddWorkload(sim.Deployment, "kube-dns", 1).Namespace = "kube-system"
 	far := *p.SchedulerJob("nightly")
 	far.Name, far.Region, far.Job, far.Topic = "123", "us-east1", "", "ticks"
 	p.SchedulerJobs = append(p.SchedulerJobs, &far)
@@ -73,6 +77,8 @@ services:
   - {name: edge, region: asia-east1, public: true}
   - {name: api, public: true}
   - {name: web, public: false}
+  - {name: api, platform: app-engine, public: true}
+  - {name: worker, platform: gke, cluster: main, location: europe-west1, namespace: default}
 scheduler_jobs:
   - nightly
   - us-east1/123
@@ -133,6 +139,13 @@ func TestWhatIsWrittenDown(t *testing.T) {
 		},
 		"no services": {
 			func(w *checktest.World, _ *Options) { w.Project.Services = nil }, []string{"no service was found", "region: europe-west1"}, probes.Undecided,
+		},
+		"no Cloud Run": {
+			func(w *checktest.World, _ *Options) {
+				w.DisabledAPIs, w.SchedulerJobs = []string{sim.Run}, nil
+				w.AddAppService("default")
+			},
+			[]string{"{name: default, platform: app-engine, public: true}", "disabled: run.googleapis.com", "!region:", "!skip:"}, probes.Healthy,
 		},
 		"no access": {
 			func(_ *checktest.World, o *Options) { o.Project = "acme-typo" }, []string{"no service was found", "could not read the project", "!skip:"}, probes.Undecided,

@@ -203,6 +203,9 @@ func (d *drafter) writeRest() {
 	}
 	d.line("")
 	d.comment("Not seen from here: stores outside Google Cloud, and BigQuery datasets that are closed to this account.")
+	if slices.ContainsFunc(d.services, func(s manifest.Service) bool { return s.Platform == manifest.GKE }) {
+		d.comment("Taken for GKE's own, and left out: workloads in the namespaces kube-*, gke-*, gmp-* and *-system.")
+	}
 	d.comment("Worth adding; docs/manifest.md has every key:")
 	d.line("# public_url: https://www.example.com # its routes, certificate and headers")
 	d.line("# repo: .                             # whether the newest commit is deployed")

@@ -65,7 +65,7 @@ func (s *survey) sortFailures(ctx context.Context) (off []transport.API, gaps []
 	places := map[cause][]string{}
 	for _, f := range s.failures {
 		why, remedy := need.Explain(f.err)
-		if refusal, ok := errors.AsType[*transport.Error](f.err); ok && refusal.Kind == transport.Disabled {
+		if refusal, ok := errors.AsType[*transport.Error](f.err); ok && refusal.Kind == transport.Disabled && refusal.Read.API != transport.Kubernetes {
 			// An API that is off is off everywhere, so a refusal in one place is something else.
 			if f.where == "" && s.isOwn(ctx, refusal.Consumer) {
 				off = append(off, refusal.Read.API)

@@ -15,12 +15,14 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
 	"github.com/cloud-checkup/cloud-checkup/internal/transport"
 	"github.com/cloud-checkup/cloud-checkup/platforms"
+	"github.com/cloud-checkup/cloud-checkup/platforms/appengine"
+	"github.com/cloud-checkup/cloud-checkup/platforms/gke"
 )
 
 var errNoRegions = need.New("the list is empty", "run again, or name the region with --region")
 
 func (s *survey) findServices(ctx context.Context) {
-	listers := []func(context.Context) []manifest.Service{s.onCloudRun}
+	listers := []func(context.Context) []manifest.Service{s.onCloudRun, s.onAppEngine, s.onGKE}
 	found := gather(listers, func(list func(context.Context) []manifest.Service) []manifest.Service { return list(ctx) })
 	s.services = gather(found, func(service manifest.Service) []manifest.Service {
 		service.Public = s.isPublic(ctx, service)
@@ -63,6 +65,21 @@ func (s *survey) runRegions(ctx context.Context) ([]string, error) {
 		err = errNoRegions
 	}
 	return slices.Compact(slices.Sorted(slices.Values(regions))), err
+}
+
+func (s *survey) onAppEngine(ctx context.Context) (found []manifest.Service) {
+	names, err := appengine.New().List(ctx, s.env)
+	s.failed("App Engine services", "", err)
+	for _, name := range names {
+		found = append(found, manifest.Service{ID: name + "@" + manifest.AppEngine, Name: name, Platform: manifest.AppEngine})
+	}
+	return found
+}
+
+func (s *survey) onGKE(ctx context.Context) []manifest.Service {
+	found, err := gke.Workloads(ctx, s.env)
+	s.failed("all GKE workloads", "", err)
+	return found
 }
 
 // isPublic returns nil unless the service's platform says, by the rule of the iam row.

@@ -52,8 +52,8 @@ func chooseKnocks(project, region string, users map[string][]string) []*knock {
 		}
 	}
 	for _, read := range transport.Allowlist() {
-		// Billing takes the project's permission, and no check depends on it.
-		if users[read.Permission] == nil || read.API == transport.Billing {
+		// No check depends on Billing, and Kubernetes is no API that a project enables.
+		if users[read.Permission] == nil || read.API == transport.Billing || read.API == transport.Kubernetes {
 			further = append(further, read)
 			continue
 		}

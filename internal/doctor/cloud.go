@@ -19,13 +19,18 @@ import (
 const invoke = "run.routes.invoke"
 
 // unlistedRoles grant the permissions that are no allowlisted read's own.
-var unlistedRoles = map[string]string{"bigquery.tables.getData": "roles/bigquery.dataViewer", invoke: "roles/run.invoker"}
+var unlistedRoles = map[string]string{
+	"bigquery.tables.getData": "roles/bigquery.dataViewer",
+	"container.clusters.get":  "roles/container.clusterViewer",
+	invoke:                    "roles/run.invoker",
+}
 
 // narrowRoles are commonly granted below the project, where its test cannot see
 // them. So their absence proves nothing, and is only a gap.
 var narrowRoles = map[string]string{
 	"roles/bigquery.metadataViewer": "each dataset",
 	"roles/bigquery.dataViewer":     "each dataset",
+	"roles/container.viewer":        "each cluster, by RBAC,",
 	"roles/run.invoker":             "each private service",
 }
 

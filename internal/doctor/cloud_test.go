@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/sim"
@@ -30,12 +29,14 @@ func TestCloud(t *testing.T) {
 		"an unneeded role":       {"", []string{"artifactregistry.dockerimages.get", sim.Invoke}, nil, nil},
 		"the invoker role":       {private, []string{sim.Invoke}, nil, []string{"roles/run.invoker?"}},
 		"a dataset's role":       {"data_stores: [{name: a, type: bigquery, database: a}]", []string{"bigquery.tables.list"}, nil, []string{"roles/bigquery.metadataViewer?"}},
-		"an API":                 {"", nil, []string{sim.SecretManager}, []string{"api:secretmanager.googleapis.com"}},
-		"a store's API":          {"data_stores: [{name: a, type: cloud-sql, instance: a}]", nil, []string{sim.SQL}, []string{"api:sqladmin.googleapis.com"}},
-		"a skipped check's API":  {"skip: {scheduler: none used}", nil, []string{sim.Scheduler}, nil},
-		"billing's API":          {"", nil, []string{sim.Billing}, nil},
-		"the test's API":         {"", nil, []string{sim.ResourceManager}, []string{"permissions", "api:cloudresourcemanager.googleapis.com"}},
-		"only the test's API":    {"skip: {project: x, iam: x}", nil, []string{sim.ResourceManager}, []string{"permissions?"}},
+		"other platforms": {"services: [{name: a, platform: gke, cluster: main}, {name: b, platform: app-engine}]", []string{"container.pods.list"}, []string{sim.AppEngine, sim.Container},
+			[]string{"roles/container.viewer?", "api:appengine.googleapis.com", "api:container.googleapis.com"}},
+		"an API":                {"", nil, []string{sim.SecretManager}, []string{"api:secretmanager.googleapis.com"}},
+		"a store's API":         {"data_stores: [{name: a, type: cloud-sql, instance: a}]", nil, []string{sim.SQL}, []string{"api:sqladmin.googleapis.com"}},
+		"a skipped check's API": {"skip: {scheduler: none used}", nil, []string{sim.Scheduler}, nil},
+		"billing's API":         {"", nil, []string{sim.Billing}, nil},
+		"the test's API":        {"", nil, []string{sim.ResourceManager}, []string{"permissions", "api:cloudresourcemanager.googleapis.com"}},
+		"only the test's API":   {"skip: {project: x, iam: x}", nil, []string{sim.ResourceManager}, []string{"permissions?"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -51,7 +52,7 @@ func TestNamesEveryRoleThatARunMisses(t *testing.T) {
 	t.Parallel()
 	var permissions []string
 	for _, read := range transport.Allowlist() {
-		if read.Permission != "" && !slices.Contains(permissions, read.Permission) {
+		if read.Role != "" && read.Permission != "" && !slices.Contains(permissions, read.Permission) {
 			permissions = append(permissions, read.Permission)
 		}
 	}
@@ -101,13 +102,14 @@ func TestFailedReadsFailTheirItems(t *testing.T) {
 		t.Run(fault.Name, func(t *testing.T) {
 			t.Parallel()
 			p := newPatient(t)
-			p.Cloud.Inject(sim.OnRoute(testRoute, "run.services.list"), fault)
-			ctx := t.Context()
-			if fault.Name == sim.Hang().Name {
-				var cancel context.CancelFunc
-				ctx, cancel = context.WithTimeout(ctx, 5*time.Second)
-				defer cancel()
-			}
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			p.Cloud.Inject(func(r sim.Request) bool {
+				if r.Route == testRoute && fault.Name == sim.Hang().Name {
+					cancel() // in place of the deadline
+				}
+				return r.Route == testRoute || r.Route == "run.services.list"
+			}, fault)
 			list := Examine(ctx, p.options)
 			says(t, list, "permissions", Failed, "testIamPermissions could not be asked", "roles/run.viewer")
 			says(t, list, "api:run.googleapis.com", Failed)
