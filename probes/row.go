@@ -52,6 +52,7 @@ type Finding struct {
 
 	// A report adds these.
 	FirstSeen time.Time   `json:"first_seen,omitzero"`
+	LastSeen  time.Time   `json:"last_seen,omitzero"` // only of a finding that this run did not see
 	Accepted  *Acceptance `json:"accepted,omitempty"`
 }
 

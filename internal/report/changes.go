@@ -21,6 +21,8 @@ type Changes struct {
 	Worse  []string `json:"worse"`
 	Fixed  []string `json:"fixed"`
 	Unread []string `json:"unread"` // was open, and this run could not look
+	// Gone were open on a row that no longer exists. Nothing shows that they were mended.
+	Gone []string `json:"gone,omitempty"`
 }
 
 // isUnread tells a blind spot from a fault. Only faults are new, worse or fixed.
@@ -84,7 +86,7 @@ func worse(before, now probes.Finding) bool {
 	return grown || now.Severity.Rank() > before.Severity.Rank()
 }
 
-// settle sorts the findings that this run did not see into fixed and unread.
+// settle sorts the findings that this run did not see into fixed, unread and gone.
 // Fixed has to be earned: the run must have looked where the finding was.
 func (r *Report) settle(vanished []probes.Finding) {
 	rows := make(map[string]probes.Row, len(r.Rows))
@@ -92,17 +94,30 @@ func (r *Report) settle(vanished []probes.Finding) {
 		rows[row.ID] = row
 	}
 	for _, finding := range vanished {
-		row, present := rows[finding.RowID()]
-		if !present && len(r.Only) > 0 {
-			continue // outside a narrowed run
-		}
-		blind := present && row.Unread() || !present && r.hidden(finding.RowID(), rows)
-		if blind || finding.Code() == InspectorCode && present && !r.inspected(rows) {
-			r.Changes.Unread, r.Carried = append(r.Changes.Unread, finding.ID), append(r.Carried, finding)
-		} else {
+		finding.LastSeen = cmp.Or(finding.LastSeen, r.PreviousAt)
+		switch row, present := rows[finding.RowID()]; {
+		case !present && len(r.Only) > 0: // outside a narrowed run
+		case !present && !r.hidden(finding.RowID(), rows):
+			r.Changes.Gone, r.Gone = append(r.Changes.Gone, finding.ID), append(r.Gone, finding)
+		case present && !masks(row, finding) && (finding.Code() != InspectorCode || r.inspected(rows)):
 			r.Changes.Fixed, r.Fixed = append(r.Changes.Fixed, finding.ID), append(r.Fixed, finding)
+		default:
+			r.Changes.Unread, r.Carried = append(r.Changes.Unread, finding.ID), append(r.Carried, finding)
 		}
 	}
+}
+
+// masks reports whether a row may still have a fault that it no longer shows. One
+// fault can take another's place: a certificate that has expired is no longer
+// about to, and a job that is paused no longer fails.
+func masks(row probes.Row, vanished probes.Finding) bool {
+	if vanished.Code() == InspectorCode {
+		return row.Status != probes.Live // a model need not name a cause twice
+	}
+	return row.Unread() || slices.ContainsFunc(row.Findings, func(other probes.Finding) bool {
+		replaced := other.Status == probes.Warning && other.FirstSeen.After(vanished.LastSeen)
+		return other.Code() != InspectorCode && (other.Status == probes.Red || replaced)
+	})
 }
 
 // inspected reports whether layer 2 answered, and lost no claim that could be an open fault.
@@ -146,5 +161,6 @@ func (r *Report) news() string {
 	add(r.Changes.New, "new")
 	add(r.Changes.Worse, "worse")
 	add(r.Changes.Fixed, "fixed")
+	add(r.Changes.Gone, "no longer checked")
 	return strings.Join(parts, ", ")
 }

@@ -28,11 +28,12 @@ func TestChanges(t *testing.T) {
 		"turned red":            {now: row("serving", "api", errorsOf(10).Red()), want: Changes{Worse: id}},
 		"more severe":           {now: row("serving", "api", severe), want: Changes{Worse: id}},
 		"gone from a read row":  {now: row("serving", "api"), want: Changes{Fixed: id}},
-		"service deleted":       {now: row("serving", "web"), want: Changes{Fixed: id}},
+		"service deleted":       {now: row("serving", "web"), want: Changes{Gone: id}},
+		"behind an outage":      {now: row("serving", "api", expiring.Of("x", "y").Red()), want: Changes{New: []string{"serving:api/expiring"}, Unread: id}},
 		"row unread":            {now: unread("serving", "api"), want: Changes{Unread: id}},
 		"row unread in part":    {now: unread("serving", "api", editor.Of("x", "y")), want: Changes{New: []string{"serving:api/editor"}, Unread: id}},
 		"list unread":           {now: unread("serving", ""), want: Changes{Unread: id}},
-		"another list unread":   {now: unread("secret", ""), want: Changes{Fixed: id}},
+		"another list unread":   {now: unread("secret", ""), want: Changes{Gone: id}},
 		"row skipped":           {now: other, skipped: "serving:api", want: Changes{Unread: id}},
 		"check skipped":         {now: other, skipped: "serving", want: Changes{Unread: id}},
 		"outside a partial run": {now: other, only: []string{"identity"}},
@@ -107,5 +108,39 @@ func TestSentenceNamesWhatNobodyHeardAndOldProbes(t *testing.T) {
 	want := "1 row checked, all LIVE; the probes are 7 days old; first run, baseline; 2 earlier verdicts were not delivered (worst: UNHEALTHY on 2026-11-09)."
 	if got := Build(in).Overall.Summary; got != want {
 		t.Errorf("summary = %q", got)
+	}
+}
+
+func TestAFaultThatTakesAnothersPlaceDoesNotFixIt(t *testing.T) {
+	t.Parallel()
+	old, paused := editor.Of("x", "y"), expiring.Of("it is paused", "resume it")
+	r := Build(input(week(0), row("scheduler", "sync", old, errorsOf(3))))
+	for n := 1; n <= 2; n++ {
+		r = after(t, r, input(week(n), row("scheduler", "sync", old, paused)))
+		if len(r.Changes.Fixed) != 0 || len(r.Changes.Unread) != 1 {
+			t.Fatalf("week %d: changes = %+v", n, r.Changes)
+		}
+	}
+	if r = after(t, r, input(week(3), row("scheduler", "sync", old))); len(r.Changes.Fixed) != 2 {
+		t.Errorf("beside an older fault: changes = %+v", r.Changes)
+	}
+}
+
+func TestACauseThatIsNotNamedAgainIsNotFixedWhileItsRowHasAFault(t *testing.T) {
+	t.Parallel()
+	in := input(week(1), row("errors", "api", errorsOf(3)))
+	in.Inspection = &Inspection{Summary: "As before."}
+	r := after(t, Build(input(week(0), row("errors", "api", errorsOf(3), byInspector.Of("a leak", "plug it")))), in)
+	if len(r.Changes.Fixed) != 0 || len(r.Changes.Unread) != 1 {
+		t.Errorf("changes = %+v", r.Changes)
+	}
+}
+
+func TestARowThatIsNoLongerCheckedIsNotCalledFixed(t *testing.T) {
+	t.Parallel()
+	r := after(t, Build(input(week(0), row("edge", "/pay", errorsOf(3).Red()))), input(week(1), row("edge", "/")))
+	page := string(must(t)(r.Markdown()))
+	if !strings.Contains(r.Overall.Summary, "1 no longer checked (edge:/pay/5xx)") || !strings.Contains(page, "**Gone** edge:/pay/5xx") {
+		t.Error(page)
 	}
 }

@@ -27,10 +27,11 @@ type Report struct {
 	Changes    Changes   `json:"changes"`
 	Baseline   bool      `json:"baseline"`             // there was no run to compare with
 	PreviousAt time.Time `json:"previous_at,omitzero"` // when the run compared with started
-	// Fixed and Carried hold the findings that Changes lists as fixed and unread,
-	// as they were last seen.
+	// Fixed, Carried and Gone hold the findings that Changes lists as fixed, unread
+	// and gone, as they were last seen.
 	Fixed       []probes.Finding `json:"fixed_findings,omitempty"`
 	Carried     []probes.Finding `json:"carried_findings,omitempty"`
+	Gone        []probes.Finding `json:"gone_findings,omitempty"`
 	AcceptNotes []string         `json:"accept_notes,omitempty"` // accept entries that did not hold
 	Inspection  *Inspection      `json:"inspection,omitempty"`   // nil unless layer 2 answered
 	Run         Run              `json:"run"`

@@ -111,10 +111,8 @@ func (r *Report) Deadlines() []Deadline {
 
 // Change is one entry of Changes, in words.
 type Change struct {
-	Kind string // New, Worse, Fixed or Unread
+	Kind string // New, Worse, Fixed, Unread or Gone
 	probes.Finding
-
-	RowGone bool // it counts as fixed because its row no longer exists
 }
 
 // Changed returns the changes with their findings.
@@ -126,11 +124,9 @@ func (r *Report) Changed() []Change {
 	return slices.Concat(
 		mapped(r.Changes.New, func(id string) Change { return Change{Kind: "New", Finding: current[id]} }),
 		mapped(r.Changes.Worse, func(id string) Change { return Change{Kind: "Worse", Finding: current[id]} }),
-		mapped(r.Fixed, func(finding probes.Finding) Change {
-			_, present := r.Row(finding.RowID())
-			return Change{Kind: "Fixed", Finding: finding, RowGone: !present}
-		}),
+		mapped(r.Fixed, func(finding probes.Finding) Change { return Change{Kind: "Fixed", Finding: finding} }),
 		mapped(r.Carried, func(finding probes.Finding) Change { return Change{Kind: "Unread", Finding: finding} }),
+		mapped(r.Gone, func(finding probes.Finding) Change { return Change{Kind: "Gone", Finding: finding} }),
 	)
 }
 
