@@ -33,10 +33,18 @@ func (r *Report) accept(entries []manifest.Acceptance, today time.Time) {
 	}
 	ids = append(ids, r.Changes.Unread...)
 	for _, entry := range entries {
-		if !slices.ContainsFunc(ids, func(id string) bool { return matches(entry.Finding, id) }) {
+		if !slices.ContainsFunc(ids, func(id string) bool { return matches(entry.Finding, id) }) && !r.mayHide(entry.Finding) {
 			r.AcceptNotes = append(r.AcceptNotes, fmt.Sprintf("the accept entry %s matches no finding; correct or remove it", line(entry.Finding)))
 		}
 	}
+}
+
+// mayHide reports whether a finding that pattern matches could lie in what was not read.
+func (r *Report) mayHide(pattern string) bool {
+	rowPattern := probes.Finding{ID: pattern}.RowID()
+	return slices.ContainsFunc(r.Rows, func(row probes.Row) bool {
+		return row.Unread() && (matches(rowPattern, row.ID) || strings.HasPrefix(rowPattern, row.ID+":"))
+	})
 }
 
 // entryFor prefers the entry that names a finding outright, so that a wildcard

@@ -33,6 +33,8 @@ func TestAccept(t *testing.T) {
 		"a row unread in part":       {row: unread("serving", "api", errorsOf(1)), entries: exact, want: probes.Undecided},
 		"any subject":                {row: row("edge", "/a/b?c[]", errorsOf(1)), entries: []manifest.Acceptance{entry("edge:*/5xx")}, want: probes.Healthy},
 		"only * is special":          {row: api, entries: []manifest.Acceptance{entry("serving:ap?/5xx")}, want: probes.Degraded, note: "matches no finding"},
+		"its row is unread":          {row: unread("serving", "api"), entries: exact, want: probes.Undecided},
+		"its list is unread":         {row: unread("serving", ""), entries: exact, want: probes.Undecided},
 		"nothing to accept":          {row: row("serving", "api"), entries: exact, want: probes.Healthy, note: "serving:api/5xx matches no finding"},
 		"the exact entry wins": {
 			row: row("serving", "api", errorsOf(21)), want: probes.Degraded, note: "over the max",
