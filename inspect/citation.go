@@ -73,7 +73,7 @@ func (s sources) support(citations []Citation, least weight) error {
 
 func (s sources) find(id string) (Evidence, error) {
 	if row, ok := s.rows[id]; ok {
-		return Evidence{Text: row.Evidence, Failed: row.Status == probes.Inconclusive, Background: row.Unread()}, nil
+		return Evidence{Text: row.Evidence, Failed: row.Status == probes.Inconclusive, Background: row.Status != probes.Live || row.Unread()}, nil
 	}
 	return s.locker.Find(id)
 }

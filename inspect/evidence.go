@@ -20,7 +20,7 @@ type Evidence struct {
 	Tool       string    `json:"tool"`
 	Arguments  string    `json:"arguments"`            // JSON, redacted
 	Failed     bool      `json:"failed,omitempty"`     // Text says why the read did not finish
-	Background bool      `json:"background,omitempty"` // not an observation of the project
+	Background bool      `json:"background,omitempty"` // not a finished observation of the project
 	Text       string    `json:"text"`
 }
 

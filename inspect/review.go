@@ -53,13 +53,14 @@ type review struct {
 	sources  sources
 	rows     map[string]*probes.Row
 	graded   map[string]bool
+	doubted  map[string]bool // some claim, held or not, says that it is not LIVE
 	held     []Claim
 	dropped  []Dropped
 }
 
 // newReview returns a review and the rows that it changes.
 func newReview(m *manifest.Manifest, probed []probes.Row, locker Locker) (*review, []probes.Row) {
-	r := &review{manifest: m, sources: sources{map[string]probes.Row{}, locker}, rows: map[string]*probes.Row{}, graded: map[string]bool{}}
+	r := &review{manifest: m, sources: sources{map[string]probes.Row{}, locker}, rows: map[string]*probes.Row{}, graded: map[string]bool{}, doubted: map[string]bool{}}
 	rows := slices.Clone(probed)
 	for i, row := range probed {
 		rows[i].Findings = slices.Clone(row.Findings)
@@ -76,6 +77,7 @@ func (r *review) apply(answer Answer) {
 	claims := slices.Clone(answer.Rows)
 	slices.SortStableFunc(claims, func(a, b RowClaim) int { return cmp.Compare(b.rank(), a.rank()) })
 	for _, claim := range claims {
+		r.doubted[claim.ID] = r.doubted[claim.ID] || claim.rank() > probes.Live.Rank()
 		name := "status " + keyword(claim.Status) + " for " + claim.ID
 		if err := r.grade(claim); err != nil {
 			r.drop(name, err)
@@ -138,7 +140,7 @@ func (r *review) grade(claim RowClaim) error {
 	switch {
 	case err != nil:
 		return err
-	case r.graded[row.ID]:
+	case r.graded[row.ID], open && status == probes.Live && r.doubted[row.ID]:
 		return errors.New("the answer grades this row more than once")
 	case !open && status.Rank() < row.Status.Rank():
 		return fmt.Errorf("the probes found it %s, and the inspector cannot improve a row", row.Status)
@@ -177,9 +179,10 @@ func (r *review) addFinding(claim FindingClaim) error {
 	if action := safe.Line(claim.Action, maxSentence); action != "" {
 		finding.Action = modelMark + action
 	}
-	// HIGH means broken, which a green row would contradict.
+	// HIGH means broken, which a green verdict would contradict. A WARNING row
+	// gives one too, once its other findings are accepted.
 	least := carriesDoubt
-	if severity == probes.High && row.Status == probes.Live {
+	if severity == probes.High && (row.Status == probes.Live || row.Status == probes.Warning) {
 		finding.Status, least = probes.Warning, carriesFault
 	}
 	if err := r.sources.support(claim.Citations, least); err != nil {

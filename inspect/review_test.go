@@ -134,6 +134,7 @@ func TestClaimsThatAreDropped(t *testing.T) {
 		"an error that echoes":      {finding("serving:web", "LOW", "e3", "payments are fine"), "own words"},
 		"LIVE by a failed read":     {grade("extra:pay", "LIVE", "e3", "permission denied"), "no quote shows health"},
 		"RED by a failed read":      {grade("serving:web", "RED", "e3", "permission denied"), "no quote shows a fault"},
+		"LIVE by a RED row":         {grade("extra:pay", "LIVE", "serving:api", "health answered 503"), "no quote shows health"},
 		"LIVE by the manifest":      {grade("extra:pay", "LIVE", "e4", "No declined keys"), "no quote shows health"},
 		"LIVE by its own constant":  {grade("extra:pay", "LIVE", "e5", "ll payments succee"), "no quote shows health"},
 		"a verdict as a status":     {grade("serving:web", "HEALTHY", "e2", "no entry matched"), "not a status"},
@@ -169,6 +170,25 @@ func TestTheWorseOfTwoGradesStands(t *testing.T) {
 	answer.Rows = append(answer.Rows, grade("extra:pay", "INCONCLUSIVE", "e3", "permission denied").Rows...)
 	if got := rowOf(Review(m, rows, Submission{Answer: answer, Locker: locker}), "extra:pay").Status; got != probes.Inconclusive {
 		t.Errorf("the row is %s", got)
+	}
+}
+
+func TestAWorseGradeThatIsDroppedStillBarsLive(t *testing.T) {
+	m, rows, locker := fixture(t)
+	answer := grade("extra:pay", "LIVE", "e2", "no entry matched")
+	answer.Rows = append(answer.Rows, grade("extra:pay", "RED", "e1", "badly quoted").Rows...)
+	if got := rowOf(Review(m, rows, Submission{Answer: answer, Locker: locker}), "extra:pay").Status; got != probes.Inconclusive {
+		t.Errorf("the row is %s", got)
+	}
+}
+
+func TestAHighFindingOutlastsTheAcceptanceOfItsRowsOthers(t *testing.T) {
+	m, rows, locker := fixture(t)
+	rows[0].Status = probes.Warning
+	rows[0].Findings = []probes.Finding{{ID: "serving:web/5xx", Status: probes.Warning, Accepted: &probes.Acceptance{}}}
+	result := Review(m, rows, Submission{Answer: finding("serving:web", "HIGH", "e1", "answered 429"), Locker: locker})
+	if got := rowOf(result, "serving:web").Standing(); got != probes.Warning {
+		t.Errorf("the row stands %s", got)
 	}
 }
 

@@ -111,6 +111,9 @@ func read(ctx context.Context, desk Desk, name string, arguments json.RawMessage
 		evidence.Background = desk.Tools[i].Background
 		text, err = call(ctx, desk.Tools[i], desk.Env, arguments)
 	}
+	if partial, ok := errors.AsType[*tool.PartialError](err); ok {
+		evidence.Background, text, err = true, partial.Text, nil
+	}
 	if err != nil {
 		evidence.Failed, evidence.Text = true, explain(err)
 		return evidence

@@ -92,3 +92,11 @@ func TestAResultThatCannotBeKeptIsNotShown(t *testing.T) {
 		t.Errorf("shown: %s", shown)
 	}
 }
+
+func TestAPartialResultIsShownButCannotProveHealth(t *testing.T) {
+	locker := inspect.Locker(t.TempDir())
+	shown, failed := serve(t, locker, func() (string, error) { return "", &tool.PartialError{Text: "page one"} })("read", nil)
+	if kept, err := locker.Find("e1"); err != nil || failed || shown != "evidence e1\npage one" || !kept.Background {
+		t.Errorf("shown %q (failed: %v), kept %+v, %v", shown, failed, kept, err)
+	}
+}

@@ -29,6 +29,8 @@ const (
 	maxEntryChars  = 2000
 )
 
+var errLimit = errors.New("the limit was reached")
+
 type logSearch struct {
 	Service string `json:"service,omitempty" jsonschema:"one service, as in a row's id after the colon; default: the whole project"`
 	Filter  string `json:"filter,omitempty" jsonschema:"in the Cloud Logging query language, such as: severity>=ERROR AND \"timeout\""`
@@ -79,6 +81,9 @@ func searchLogs(ctx context.Context, env *probes.Env, inventory workload.Invento
 	case doubt != nil:
 		cause, _ := need.Explain(doubt)
 		fmt.Fprintf(&text, "There may be more than these %d: %s.", len(entries), cause)
+		if !errors.Is(doubt, errLimit) {
+			return "", &tool.PartialError{Text: text.String()}
+		}
 	case len(entries) == 0:
 		fmt.Fprintf(&text, "The search finished: no entry matched %s.", window)
 	default:
@@ -108,7 +113,7 @@ func collectEntries(ctx context.Context, env *probes.Env, query telemetry.Query)
 		all, query.Token = append(all, entries...), next
 		switch limit := int(query.PageSize); {
 		case len(all) > limit, len(all) == limit && next != "":
-			return all[:limit], errors.New("the limit was reached")
+			return all[:limit], errLimit
 		case err != nil, next == "":
 			return all, err
 		}

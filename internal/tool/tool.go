@@ -30,6 +30,12 @@ type Tool struct {
 	offered func(m *manifest.Manifest) bool
 }
 
+// PartialError is the error of a read that found something before it failed. Text is
+// shown, and can prove a fault, but not health.
+type PartialError struct{ Text string }
+
+func (e *PartialError) Error() string { return e.Text }
+
 // New makes a tool of a function. In is a struct: its json tags name the
 // arguments, omitempty makes one optional, and its jsonschema tags describe them.
 // A json.RawMessage takes any JSON, with its keys in the order given.
