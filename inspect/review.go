@@ -86,6 +86,7 @@ func (r *review) apply(answer Answer) {
 			r.hold(name, claim.Note, claim.Citations)
 		}
 	}
+	r.release()
 	for _, claim := range answer.Findings {
 		name := keyword(claim.Severity) + " finding for " + claim.Row
 		if err := r.addFinding(claim); err != nil {
@@ -95,6 +96,21 @@ func (r *review) apply(answer Answer) {
 		}
 	}
 	r.mirror()
+}
+
+// release ends the wait of the extra rows that are the same_as one which now has its grade.
+func (r *review) release() {
+	for _, extra := range r.manifest.ExtraRows {
+		id := r.manifest.Original(extra)
+		row, original := r.rows[probes.RowID("extra", extra.Slug)], r.rows[id]
+		if row == nil || original == nil || original.Unread() || !Gradable(r.manifest, r.sources.rows[id]) {
+			continue
+		}
+		if row.Status != probes.Inconclusive || r.doubted[row.ID] {
+			continue // the answer has its own word on this row
+		}
+		regrade(row, original.Status, fmt.Sprintf("%s%s is %s", modelMark, id, original.Status), true)
+	}
 }
 
 // mirror passes a row's worse status on to the extra rows that are the same_as it.

@@ -327,3 +327,32 @@ func TestAMirrorFollowsARowThatWasMadeWorse(t *testing.T) {
 		t.Errorf("the mirror is %+v", row)
 	}
 }
+
+func TestAMirrorTakesTheGradeThatItWaitedFor(t *testing.T) {
+	m, rows, locker := fixture(t)
+	m.ExtraRows = append(m.ExtraRows, manifest.ExtraRow{Slug: "far", SameAs: "extra:near"}, manifest.ExtraRow{Slug: "near", SameAs: "extra:pay"})
+	for _, slug := range []string{"far", "near"} {
+		a := probes.Check{Name: "extra"}.Begin(slug)
+		a.Unread("extra:pay could not be read", "an inspection")
+		rows = append(rows, a.Row())
+	}
+	live := grade("extra:pay", "LIVE", "e2", "no entry matched")
+	doubted, broken := live, live
+	doubted.Rows = slices.Concat(live.Rows, grade("extra:far", "RED", "e1", "badly quoted").Rows)
+	broken.Findings = finding("extra:pay", "HIGH", "e1", "answered 429").Findings
+	for name, test := range map[string]struct {
+		answer Answer
+		want   probes.Status
+	}{
+		"LIVE":                     {live, probes.Live},
+		"RED":                      {grade("extra:pay", "RED", "e1", "answered 429"), probes.Red},
+		"LIVE with a HIGH finding": {broken, probes.Warning},
+		"doubted itself":           {doubted, probes.Inconclusive},
+		"a grade that is dropped":  {grade("extra:pay", "LIVE", "e2", "made up"), probes.Inconclusive},
+	} {
+		row := rowOf(Review(m, rows, Submission{Answer: test.answer, Locker: locker}), "extra:far")
+		if row.Standing() != test.want || row.Unread() != (test.want == probes.Inconclusive) {
+			t.Errorf("%s: the mirror is %+v", name, row)
+		}
+	}
+}

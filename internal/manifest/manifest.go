@@ -149,6 +149,19 @@ type ExtraRow struct {
 // HasRule reports whether layer 1 grades the row.
 func (e ExtraRow) HasRule() bool { return e.SameAs != "" || e.LogFilter != "" }
 
+// Original returns the id at the end of a row's chain of same_as, or "" if it has none.
+func (m *Manifest) Original(row ExtraRow) string {
+	id := row.SameAs
+	for range m.ExtraRows { // once for each link that a chain can have
+		for _, link := range m.ExtraRows {
+			if link.SameAs != "" && id == "extra:"+link.Slug {
+				id = link.SameAs
+			}
+		}
+	}
+	return id
+}
+
 // Acceptance sets a known finding aside for a while.
 type Acceptance struct {
 	Finding string // a finding id; * matches any subject

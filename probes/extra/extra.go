@@ -80,14 +80,7 @@ func searchLogs(ctx context.Context, env *probes.Env, inventory workload.Invento
 
 // mirror gives a row the status of the one that its same_as names.
 func mirror(env *probes.Env, a *probes.Assessment, rows []probes.Row) {
-	id := declared(env.Manifest, a.Subject()).SameAs
-	// Follow a chain to its end, so that the order of the rows does not matter.
-	for range env.Manifest.ExtraRows {
-		i := slices.IndexFunc(env.Manifest.ExtraRows, func(row manifest.ExtraRow) bool { return probes.RowID("extra", row.Slug) == id && row.SameAs != "" })
-		if i >= 0 {
-			id = env.Manifest.ExtraRows[i].SameAs
-		}
-	}
+	id := env.Manifest.Original(declared(env.Manifest, a.Subject())) // so that the order of the rows does not matter
 	if id == "" {
 		return
 	}
