@@ -207,3 +207,15 @@ func TestOneUnusableFolderDoesNotStopTheRest(t *testing.T) {
 	w.run(3, "run")
 	contains(t, w.message(), "report: "+filepath.Join(w.records()[0], "report.md"))
 }
+
+func TestARunStoppedInLayer2IsNotHealthy(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.manifest()
+	check(t, os.Symlink(w.write("claude", "#!/bin/sh\n: >asked\nexec /bin/sleep 600\n"), filepath.Join(w.bin, "claude")))
+	check(t, os.Chmod(filepath.Join(w.repo, "claude"), 0o700))
+	p := w.start("run")
+	eventually(t, "layer 2", func() bool { return len(glob(w.repo, "asked")) > 0 })
+	check(t, p.cmd.Process.Signal(syscall.SIGTERM))
+	contains(t, lastLine(p.exits(143).stdout.String()), "OVERALL: INCONCLUSIVE — inspection is INCONCLUSIVE", "interrupted")
+}

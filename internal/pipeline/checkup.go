@@ -112,8 +112,13 @@ func (c *checkup) write(path string, render func() ([]byte, error)) bool {
 	return !c.failed(err) && !c.failed(state.WriteFile(path, content))
 }
 
-func (c *checkup) interrupted() *Outcome {
+// interrupted ends with the probes alone, which must not pass for a whole checkup.
+func (c *checkup) interrupted(ctx context.Context) *Outcome {
 	c.Interrupted = true
+	if file := &c.Report.File; c.project.Inspects() && len(file.Only) == 0 {
+		uninspected(file, ctx.Err())
+		file.Overall = file.Conclude("")
+	}
 	return &c.Outcome
 }
 

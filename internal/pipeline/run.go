@@ -75,12 +75,12 @@ func (p *Project) Run(ctx context.Context, options RunOptions) (*Outcome, error)
 
 	file := c.probe(ctx, options)
 	if ctx.Err() != nil {
-		return c.interrupted(), nil
+		return c.interrupted(ctx), nil
 	}
 	options.Stage("inspecting")
 	inspection := c.inspectRun(ctx, file, options.SkipAI)
 	if ctx.Err() != nil {
-		return c.interrupted(), nil
+		return c.interrupted(ctx), nil
 	}
 	options.Stage("reporting")
 	partial, scratch := len(options.Only) > 0, options.SkipAI && p.Vars["CC_OUT"] != ""
