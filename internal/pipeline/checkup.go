@@ -134,7 +134,7 @@ func (c *checkup) conclude(ctx context.Context, file *probes.File, inspection *r
 	probes.AssignTickets(file.Rows, m.TicketMap)
 	input := report.Input{
 		Probes: file, Inspection: inspection, Accept: m.Accept, Today: c.project.Now(),
-		Previous: c.history.previous, Past: c.history.past, Run: c.facts(end.mode),
+		Previous: c.history.previous, Past: c.history.past, Later: c.history.later, Run: c.facts(end.mode),
 	}
 	sink := c.project.Sink()
 	sending := end.notify && sink != nil

@@ -30,49 +30,47 @@ func (p *Project) Reports() (iter.Seq2[*report.Report, error], error) {
 
 func readAll(records []state.Record) iter.Seq2[*report.Report, error] {
 	return func(yield func(*report.Report, error) bool) {
-		seen := map[string]bool{} // a run that was reported twice counts once, as it ended up
+		seen := runs{}
 		for _, record := range records {
-			r, err := read(record)
-			if err == nil {
-				id := r.RunID + r.StartedAt.String()
-				if seen[id] {
-					continue
-				}
-				seen[id] = true
-			}
-			if !yield(r, err) {
+			if r, err := read(record); (err != nil || seen.first(r)) && !yield(r, err) {
 				return
 			}
 		}
 	}
 }
 
+// runs lets a run that was reported twice count once, as it ended up.
+type runs map[string]bool
+
+func (seen runs) first(r *report.Report) bool {
+	id := r.RunID + r.StartedAt.String()
+	known := seen[id]
+	seen[id] = true
+	return !known
+}
+
 func read(record state.Record) (*report.Report, error) {
 	content, err := os.ReadFile(record.Path(state.ReportJSON))
 	if err != nil {
-		return nil, &recordError{dir: record.Dir, cause: fmt.Errorf("is damaged: %w", err)}
+		return nil, leftAlone(record, fmt.Errorf("is damaged: %w", err))
 	}
 	r, err := report.Parse(content)
 	if err != nil {
-		return nil, &recordError{dir: record.Dir, cause: err}
+		return nil, leftAlone(record, err)
 	}
 	r.Run.RecordPath = record.Dir
 	return r, nil
 }
 
-type recordError struct {
-	dir   string
-	cause error
-}
-
-func (e *recordError) Error() string {
-	return fmt.Sprintf("the run record %s %v; it is left alone", e.dir, e.cause)
+func leftAlone(record state.Record, cause error) error {
+	return fmt.Errorf("the run record %s %w; it is left alone", record.Dir, cause)
 }
 
 // history is what a run knows of the runs before it.
 type history struct {
 	previous    *report.Report
 	past        []report.Past // oldest first
+	later       *report.Past  // the newest run, if it is newer than this one
 	lastRun     time.Time     // even if its record cannot be read
 	undelivered []report.Past // oldest first
 	unheard     []state.Record
@@ -91,12 +89,20 @@ func recall(store state.Store, runID string, startedAt time.Time) history {
 	if i := slices.IndexFunc(records, func(record state.Record) bool { return !record.StartedAt.After(startedAt) }); i >= 0 {
 		h.lastRun = records[i].StartedAt
 	}
-	for r, err := range readAll(records) {
-		if failure, ok := err.(*recordError); ok { //nolint:errorlint // readAll wraps nothing.
-			h.problems, h.unsound[failure.dir] = append(h.problems, failure.Error()), true
+	seen := runs{}
+	for _, record := range records {
+		r, err := read(record)
+		if err != nil {
+			h.problems, h.unsound[record.Dir] = append(h.problems, err.Error()), true
 			continue
 		}
-		h.add(r, r.RunID == runID && r.StartedAt.Equal(startedAt), startedAt)
+		// Also if the run was reported again: this verdict may have been the worse.
+		if record.AwaitsDelivery() {
+			h.unheard, h.undelivered = append(h.unheard, record), append(h.undelivered, r.AsPast())
+		}
+		if sameRun := r.RunID == runID && r.StartedAt.Equal(startedAt); seen.first(r) && !sameRun {
+			h.add(r, startedAt)
+		}
 	}
 	slices.Reverse(h.past)
 	slices.Reverse(h.undelivered)
@@ -104,14 +110,11 @@ func recall(store state.Store, runID string, startedAt time.Time) history {
 }
 
 // add takes in a report that is older than those added before.
-func (h *history) add(r *report.Report, sameRun bool, startedAt time.Time) {
-	if record := (state.Record{Dir: r.Run.RecordPath}); record.AwaitsDelivery() {
-		h.unheard = append(h.unheard, record)
-		if !sameRun {
-			h.undelivered = append(h.undelivered, r.AsPast())
+func (h *history) add(r *report.Report, startedAt time.Time) {
+	if r.StartedAt.After(startedAt) {
+		if h.later == nil {
+			h.later = new(r.AsPast())
 		}
-	}
-	if sameRun || r.StartedAt.After(startedAt) {
 		return
 	}
 	if h.previous == nil {

@@ -81,6 +81,7 @@ type Run struct {
 
 // Past is what a report keeps in mind of an earlier run.
 type Past struct {
+	RunID     string
 	StartedAt time.Time
 	Verdict   probes.Verdict
 	Statuses  map[string]probes.Status // by row id
@@ -89,7 +90,7 @@ type Past struct {
 
 // AsPast reduces the report to what later ones show of it.
 func (r *Report) AsPast() Past {
-	past := Past{StartedAt: r.StartedAt, Verdict: r.Overall.Verdict, Fixed: r.Fixed, Statuses: make(map[string]probes.Status, len(r.Rows))}
+	past := Past{RunID: r.RunID, StartedAt: r.StartedAt, Verdict: r.Overall.Verdict, Fixed: r.Fixed, Statuses: make(map[string]probes.Status, len(r.Rows))}
 	for _, row := range r.Rows {
 		past.Statuses[row.ID] = row.Status
 	}
@@ -104,6 +105,7 @@ type Input struct {
 	Today       time.Time // in local time
 	Previous    *Report   // nil for the first run
 	Past        []Past
+	Later       *Past  // the newest run, if it is newer than the probes
 	Undelivered []Past // runs whose verdict nobody got, oldest first
 	Run         Run
 }
@@ -115,7 +117,12 @@ func Build(in Input) *Report {
 	r.Run.Warnings = cleanAll(r.Run.Warnings)
 	r.compare(in.Previous)
 	r.accept(in.Accept, in.Today)
-	news := slices.DeleteFunc([]string{r.age(in.Today), r.news(), Undelivered(in.Undelivered)}, func(part string) bool { return part == "" })
+	// This report makes up for an undelivered one of its own run, unless that was worse.
+	status := r.Conclude("").Verdict.Status()
+	undelivered := slices.DeleteFunc(slices.Clone(in.Undelivered), func(past Past) bool {
+		return past.RunID == r.RunID && past.Verdict.Status().Rank() <= status.Rank()
+	})
+	news := slices.DeleteFunc([]string{r.age(in.Today), overtaken(in.Later), r.news(), Undelivered(undelivered)}, func(part string) bool { return part == "" })
 	r.Overall = r.Conclude(strings.Join(news, "; "))
 	return r
 }
@@ -131,6 +138,13 @@ func (r *Report) age(now time.Time) string {
 		return "the probes are " + phrase.Span(age) + " old"
 	}
 	return ""
+}
+
+func overtaken(later *Past) string {
+	if later == nil {
+		return ""
+	}
+	return fmt.Sprintf("a later run, of %s, was %s", phrase.Time(later.StartedAt), probes.VerdictOf(later.Verdict.Status()))
 }
 
 // Undelivered names the worst verdict that nobody got.
