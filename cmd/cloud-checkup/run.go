@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
+	"github.com/cloud-checkup/cloud-checkup/internal/state"
 )
 
 const exitCodesHelp = `Exit codes:
@@ -58,27 +60,31 @@ sends the verdict. A run narrowed by --only stays out of history and notifies no
 }
 
 func (a *app) run(cmd *cobra.Command, flags runFlags) error {
-	project, err := a.loadProject()
-	var options pipeline.RunOptions
+	outcome, err := a.checkup(cmd, flags)
 	if err == nil {
-		options, err = pipeline.RunOptionsFrom(project.Vars)
+		return a.finish(outcome, flags.failOn)
 	}
+	// Someone at a terminal sees the error; a scheduled run has only the notification.
+	if !errors.Is(err, state.ErrLocked) && !flags.noNotify && len(flags.only) == 0 && !a.onTerminal(a.stderr) {
+		a.notifyNotRun(cmd.Context(), err)
+	}
+	return err
+}
+
+func (a *app) checkup(cmd *cobra.Command, flags runFlags) (*pipeline.Outcome, error) {
+	project, err := a.loadProject()
 	if err != nil {
-		// Someone at a terminal sees the error; a scheduled run has only the notification.
-		if !flags.noNotify && len(flags.only) == 0 && !a.onTerminal(a.stderr) {
-			a.notifyNotRun(cmd.Context(), err)
-		}
-		return err
+		return nil, err
+	}
+	options, err := pipeline.RunOptionsFrom(project.Vars)
+	if err != nil {
+		return nil, err
 	}
 	flags.override(cmd, &options)
 	progress := a.newProgress()
+	defer progress.clear()
 	options.ProbeOptions, options.Stage = flags.options(progress), progress.show
-	outcome, err := project.Run(cmd.Context(), options)
-	progress.clear()
-	if err != nil {
-		return err
-	}
-	return a.finish(outcome, flags.failOn)
+	return project.Run(cmd.Context(), options)
 }
 
 func (a *app) notifyNotRun(ctx context.Context, cause error) {

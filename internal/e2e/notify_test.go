@@ -56,6 +56,14 @@ func TestABrokenManifestStillNotifies(t *testing.T) {
 	contains(t, w.message(), "AMBER", projectID, "OVERALL: INCONCLUSIVE — The checkup did not run", ".cloud-checkup.yaml:")
 }
 
+func TestARunWithNoPlaceForItsStateStillNotifies(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.vars = w.vars.Without("HOME").Without("CC_STATE_DIR")
+	w.run(2, "run")
+	contains(t, w.message(), "The checkup did not run", "CC_STATE_DIR")
+}
+
 func TestSecretsReachNoOutputFileOrArgument(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
