@@ -11,12 +11,16 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
-// A run that starts this long before its time still counts for it.
-const earliness = 10 * time.Minute
+// A run counts for a scheduled time from a little before it until a long weekend
+// after it, by when a machine that slept has caught up.
+const (
+	earliness = 10 * time.Minute
+	lateness  = 4 * 24 * time.Hour
+)
 
 var missed = probes.Code{
 	Name: "missed", Status: probes.Warning, Severity: probes.Med,
-	Means: "A scheduled time passed, and no run was recorded before the next one",
+	Means: "A scheduled time passed, and no run was recorded within four days of it",
 }
 
 // Check makes the schedule row, for a manifest that has a schedule.
@@ -40,8 +44,6 @@ func Check() probes.Check {
 	}
 }
 
-// judge lets this run stand for the latest scheduled time, however late it is: a
-// machine that slept catches up when it wakes.
 func judge(a *probes.Assessment, schedule manifest.Schedule, last, now time.Time) {
 	a.Saw("due every %s at %02d:%02d local time", schedule.Weekday, schedule.Hour, schedule.Minute)
 	if last.IsZero() {
@@ -52,8 +54,11 @@ func judge(a *probes.Assessment, schedule manifest.Schedule, last, now time.Time
 
 	first := next(schedule, last.Add(earliness).In(now.Location()))
 	var count int64
-	for due := next(schedule, first); !due.After(now.Add(earliness)); due = next(schedule, due) {
+	for due := first; now.Sub(due) > lateness; due = next(schedule, due) {
 		count++
+	}
+	if late := now.Sub(first); count == 0 && late > time.Hour {
+		a.Saw("this run is %s late", phrase.Span(late))
 	}
 	if count > 0 {
 		summary := fmt.Sprintf("%s missed; the last run was %s ago", phrase.Count(count, "scheduled run"), phrase.Span(now.Sub(last)))
