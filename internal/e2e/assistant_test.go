@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -12,14 +14,21 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
-// serve starts the MCP server as an assistant would, and returns a caller of its tools.
-func (w *world) serve() func(tool string, arguments map[string]any) string {
+// connect starts the MCP server as an assistant would.
+func (w *world) connect() *mcp.ClientSession {
 	w.t.Helper()
 	cmd := w.prepare(w.program, "mcp").cmd
 	cmd.Stdout = nil
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(w.t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
 	check(w.t, err)
 	w.t.Cleanup(func() { _ = session.Close() })
+	return session
+}
+
+// serve starts the MCP server, and returns a caller of its tools.
+func (w *world) serve() func(tool string, arguments map[string]any) string {
+	w.t.Helper()
+	session := w.connect()
 	return func(tool string, arguments map[string]any) string {
 		w.t.Helper()
 		result, err := session.CallTool(w.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
@@ -78,7 +87,7 @@ func TestAServerOutlastsWhatGoesWrongAroundIt(t *testing.T) {
 	}
 	w.cloud.SetTokenEmail(sim.Account, sim.Account)
 	mints := strings.Count(read(t, filepath.Join(w.bin, sim.GcloudLog)), "\n")
-	for range 55 { // more than one run may make
+	for range 3 {
 		contains(t, call("search_logs", errorsFilter), "The search finished")
 	}
 	if more := strings.Count(read(t, filepath.Join(w.bin, sim.GcloudLog)), "\n") - mints; more != 1 {
@@ -88,6 +97,23 @@ func TestAServerOutlastsWhatGoesWrongAroundIt(t *testing.T) {
 	w.cloud.ExpireTokens(sim.Account)
 	check(t, w.cloud.WriteGcloud(w.bin))
 	contains(t, call("search_logs", errorsFilter), "The search finished")
+}
+
+func TestAServerSpreadsItsLogSearches(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.run(0, "probe")
+	session, before, start := w.connect(), len(w.cloud.Matching(sim.OnRoute("logging.entries.list"))), time.Now()
+	search := &mcp.CallToolParams{Name: "search_logs", Arguments: errorsFilter}
+	for range 40 {
+		_, err := session.CallTool(t.Context(), search)
+		check(t, err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	if _, err := session.CallTool(ctx, search); err == nil && time.Since(start) < time.Minute {
+		t.Errorf("%d searches were made within a minute", len(w.cloud.Matching(sim.OnRoute("logging.entries.list")))-before)
+	}
 }
 
 func TestReportRefusesWhatItCannotTrust(t *testing.T) {

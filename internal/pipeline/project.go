@@ -34,6 +34,7 @@ type Project struct {
 	SweptDir string
 
 	overrides []string
+	logPace   transport.LogPace
 }
 
 // Load reads a manifest and its env file. A variable that is set in vars wins
@@ -100,7 +101,7 @@ func (p *Project) Open(ctx context.Context) *probes.Env {
 		Manifest: p.Manifest,
 		Now:      p.Now().Truncate(time.Second),
 		Vars:     p.Vars,
-		Google:   p.Login.Open(ctx, transport.Config{Project: p.Manifest.Project, Vars: p.Vars, Log: p.Log, Backoff: p.Backoff}),
+		Google:   p.Login.Open(ctx, transport.Config{Project: p.Manifest.Project, Vars: p.Vars, Log: p.Log, LogPace: p.logPace, Backoff: p.Backoff}),
 		Web:      web,
 	}
 }

@@ -11,24 +11,27 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/identity"
 	"github.com/cloud-checkup/cloud-checkup/inspect/server"
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
+	"github.com/cloud-checkup/cloud-checkup/internal/transport"
 )
 
 // Serve offers the inspector's tools until the client leaves. An assistant keeps
 // its server for days, so the project is loaded anew for each call, and read with
 // the probes at probesPath or else the newest.
-func Serve(ctx context.Context, transport mcp.Transport, load func() (*Project, error), probesPath string) error {
+func Serve(ctx context.Context, link mcp.Transport, load func() (*Project, error), probesPath string) error {
 	// An assistant also starts it in folders that have no manifest yet.
 	offered := Tools(nil)
 	if p, err := load(); err == nil {
 		offered = offeredTools(p.Manifest, nil)
 	}
 	var last lastLogin
-	return server.Serve(ctx, transport, offered, func(ctx context.Context) (server.Desk, error) {
+	pace := transport.NewLogPace()
+	return server.Serve(ctx, link, offered, func(ctx context.Context) (server.Desk, error) {
 		p, err := load()
 		if err != nil {
 			return server.Desk{}, err
 		}
 		last.lendTo(p)
+		p.logPace = pace
 		return p.desk(ctx, probesPath)
 	})
 }

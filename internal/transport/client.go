@@ -42,6 +42,7 @@ type Config struct {
 	Tokens  Tokens
 	// QuotaHeader charges reads to Project, as a user's token needs.
 	QuotaHeader bool
+	LogPace     LogPace
 	Log         *slog.Logger
 	Backoff     time.Duration // the first pause before a retry; default 200 ms
 }

@@ -108,6 +108,9 @@ func (g *guard) send(ctx context.Context, c call, token safe.Secret, charged boo
 	if !g.client.spend(c.read) {
 		return nil, g.failure(c.read, OverBudget, "")
 	}
+	if err := g.client.config.LogPace.wait(ctx, c.read); err != nil {
+		return nil, err
+	}
 	select {
 	case g.client.slots <- struct{}{}:
 		defer func() { <-g.client.slots }()
