@@ -79,6 +79,7 @@ func TestSearchLogs(t *testing.T) {
 	w.Sinks[slices.IndexFunc(w.Sinks, func(s *sim.Sink) bool { return s.Name == "_Default" })].Exclusions = []*sim.Exclusion{{Name: "quiet", Filter: "severity<ERROR"}}
 	search(`severity>=ERROR "no such words"`, "no entry matched")
 	search(`"no such words"`, "error: the log exclusion quiet")
+	search(`"pool exhausted"`, "error: ", "There may be more than these 3: the log exclusion quiet")
 	w.EmptyLogPages = 50
 	search("severity>=ERROR", "error: the search did not finish")
 }
