@@ -78,3 +78,14 @@ func TestAReportOfOlderProbesNamesTheLaterVerdict(t *testing.T) {
 	w.run(0, "report", "--probes", filepath.Base(older), "--notify")
 	contains(t, w.message(), "a later run, of ", "was UNHEALTHY")
 }
+
+func TestTheInspectorIsShownItsFindingAfterARunWithoutIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.manifest()
+	w.run(0, "probe")
+	w.run(0, "report", "--inspection", w.write("outage.json", outageAnswer))
+	w.run(0, "run", "--skip-ai")
+	w.run(0, "probe")
+	contains(t, w.serve()("get_previous_report", nil), "HIGH inspector: Inspector: Down.")
+}

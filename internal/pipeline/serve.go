@@ -81,7 +81,7 @@ func (p *Project) desk(ctx context.Context, probesPath string) (server.Desk, err
 	env := p.Open(ctx)
 	env.Now = file.StartedAt // so that the tools see the window that the probes saw
 	if previous := recall(store, file.RunID, file.StartedAt).previous; previous != nil {
-		env.Previous = &previous.File
+		env.Previous = previous.WithCarried()
 	}
 	return server.Desk{Env: env, Tools: offeredTools(p.Manifest, file), Locker: lockerOf(store, file)}, nil
 }

@@ -37,6 +37,17 @@ func (r *Report) open() []probes.Finding {
 	return mapped(append(open, r.Carried...), cleanFinding)
 }
 
+// WithCarried returns the rows with the findings that are open on them, seen or not.
+func (r *Report) WithCarried() *probes.File {
+	file := r.File
+	file.Rows = mapped(r.Rows, func(row probes.Row) probes.Row {
+		carried := slices.DeleteFunc(slices.Clone(r.Carried), func(finding probes.Finding) bool { return finding.RowID() != row.ID })
+		row.Findings = slices.Concat(row.Findings, carried)
+		return row
+	})
+	return &file
+}
+
 func (r *Report) compare(previous *Report) {
 	r.Changes = Changes{New: []string{}, Worse: []string{}, Fixed: []string{}, Unread: []string{}}
 	var earlier []probes.Finding
