@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,4 +90,16 @@ func TestTheInspectorIsShownItsFindingAfterARunWithoutIt(t *testing.T) {
 	w.run(0, "run", "--skip-ai")
 	w.run(0, "probe")
 	contains(t, w.serve()("get_previous_report", nil), "HIGH inspector: Inspector: Down.")
+}
+
+func TestTheProbesAreRecordedThoughTheirMarkdownCannotBe(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.vars["CC_PROBES"] = "seen.md"
+	w.run(0, "probe")
+	page := filepath.Join(w.repo, "seen.md")
+	check(t, errors.Join(os.Remove(page), os.Mkdir(page, 0o700)))
+	w.breakSite()
+	w.run(3, "probe")
+	contains(t, lastLine(w.run(0, "report").stdout.String()), "OVERALL: UNHEALTHY")
 }

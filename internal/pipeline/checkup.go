@@ -101,7 +101,8 @@ func (c *checkup) writeProbes(file *probes.File) {
 	if c.probesJSON, err = c.Report.JSON(); c.failed(err) {
 		return
 	}
-	if c.write(c.paths.probesMarkdown, c.Report.Markdown) && !c.failed(state.WriteFile(c.paths.probesJSON, c.probesJSON)) {
+	c.write(c.paths.probesMarkdown, c.Report.Markdown)
+	if !c.failed(state.WriteFile(c.paths.probesJSON, c.probesJSON)) {
 		c.probesPath, c.Report.Run.ProbesPath = c.paths.probesJSON, c.paths.probesJSON
 	}
 }
