@@ -58,7 +58,7 @@ func faultsOf(r *report.Report) []fault {
 }
 
 // fixesOf returns the findings that the project's history shows mended, and that
-// have not come back. One that ended with its row's removal or in an outage was not.
+// have not come back.
 func fixesOf(r *report.Report) []fix {
 	settled := map[string]bool{} // by the finding's id: a later run has had its say
 	for _, finding := range r.Carried {
@@ -71,9 +71,11 @@ func fixesOf(r *report.Report) []fix {
 	}
 	var fixes []fix
 	for _, run := range slices.Backward(slices.Concat(r.Past, []report.Past{r.AsPast()})) {
+		for _, finding := range run.Gone {
+			settled[finding.ID] = true
+		}
 		for _, finding := range run.Fixed {
-			status := run.Statuses[finding.RowID()]
-			if !settled[finding.ID] && teachable(finding) && (status == probes.Live || status == probes.Warning) && !waived(r, finding) {
+			if !settled[finding.ID] && teachable(finding) && !waived(r, finding) {
 				side := sideOf(finding)
 				side.Source, side.FixedAt = safe.Line(finding.ID, maxQuote), run.StartedAt
 				fixes = append(fixes, fix{side, keysOf(finding)})

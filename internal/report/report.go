@@ -81,16 +81,16 @@ type Run struct {
 
 // Past is what a report keeps in mind of an earlier run.
 type Past struct {
-	RunID     string
-	StartedAt time.Time
-	Verdict   probes.Verdict
-	Statuses  map[string]probes.Status // by row id
-	Fixed     []probes.Finding
+	RunID       string
+	StartedAt   time.Time
+	Verdict     probes.Verdict
+	Statuses    map[string]probes.Status // by row id
+	Fixed, Gone []probes.Finding
 }
 
 // AsPast reduces the report to what later ones show of it.
 func (r *Report) AsPast() Past {
-	past := Past{RunID: r.RunID, StartedAt: r.StartedAt, Verdict: r.Overall.Verdict, Fixed: r.Fixed, Statuses: make(map[string]probes.Status, len(r.Rows))}
+	past := Past{RunID: r.RunID, StartedAt: r.StartedAt, Verdict: r.Overall.Verdict, Fixed: r.Fixed, Gone: r.Gone, Statuses: make(map[string]probes.Status, len(r.Rows))}
 	for _, row := range r.Rows {
 		past.Statuses[row.ID] = row.Status
 	}
