@@ -164,21 +164,13 @@ func TestAnUncitedRepetitionCostsNothing(t *testing.T) {
 	}
 }
 
-func TestTheWorseOfTwoGradesStands(t *testing.T) {
+func TestAWorseGradeBarsLiveWhetherItHoldsOrNot(t *testing.T) {
 	m, rows, locker := fixture(t)
-	answer := grade("extra:pay", "LIVE", "e2", "no entry matched")
-	answer.Rows = append(answer.Rows, grade("extra:pay", "INCONCLUSIVE", "e3", "permission denied").Rows...)
-	if got := rowOf(Review(m, rows, Submission{Answer: answer, Locker: locker}), "extra:pay").Status; got != probes.Inconclusive {
-		t.Errorf("the row is %s", got)
-	}
-}
-
-func TestAWorseGradeThatIsDroppedStillBarsLive(t *testing.T) {
-	m, rows, locker := fixture(t)
-	answer := grade("extra:pay", "LIVE", "e2", "no entry matched")
-	answer.Rows = append(answer.Rows, grade("extra:pay", "RED", "e1", "badly quoted").Rows...)
-	if got := rowOf(Review(m, rows, Submission{Answer: answer, Locker: locker}), "extra:pay").Status; got != probes.Inconclusive {
-		t.Errorf("the row is %s", got)
+	for _, answer := range []Answer{grade("extra:pay", "INCONCLUSIVE", "e3", "permission denied"), grade("extra:pay", "RED", "e1", "badly quoted")} {
+		answer.Rows = append(grade("extra:pay", "LIVE", "e2", "no entry matched").Rows, answer.Rows...)
+		if got := rowOf(Review(m, rows, Submission{Answer: answer, Locker: locker}), "extra:pay").Status; got != probes.Inconclusive {
+			t.Errorf("beside %s, the row is %s", answer.Rows[1].Status, got)
+		}
 	}
 }
 

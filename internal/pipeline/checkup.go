@@ -187,7 +187,7 @@ func (c *checkup) record(awaitsDelivery bool) {
 		state.ReportJSON:     c.Report.JSON,
 		state.ReportMarkdown: c.Report.Markdown,
 		state.ReportHTML:     c.Report.HTML,
-		state.ProbesJSON:     func() ([]byte, error) { return c.probesJSON, nil },
+		state.ProbesJSON:     func() ([]byte, error) { return c.probesJSON, nil }, //nolint:unparam // The map sets its signature.
 	}
 	if awaitsDelivery {
 		files[state.Undelivered] = func() ([]byte, error) { return nil, nil }

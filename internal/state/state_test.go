@@ -116,7 +116,7 @@ func TestPruneKeepsTheNewestAndWhatItCannotRead(t *testing.T) {
 	check(t, store.Prune(func(record Record) bool { return record.Dir != damaged.Dir }))
 	got, err := store.Records()
 	check(t, err)
-	if want := append(all[:keptRecords:keptRecords], damaged); !slices.Equal(got, want) || len(store.Leftovers()) > 0 {
+	if want := slices.Concat(all[:keptRecords], []Record{damaged}); !slices.Equal(got, want) || len(store.Leftovers()) > 0 {
 		t.Errorf("records = %v, want %v", got, want)
 	}
 }
