@@ -62,10 +62,8 @@ func (m Metric) list(ctx context.Context, env *probes.Env, span, period time.Dur
 	if err != nil {
 		return nil, err
 	}
-	filter := "metric.type=" + logfilter.Quote(m.Type) + " AND resource.type=" + logfilter.Quote(m.Source.ResourceType)
-	if m.Filter != "" {
-		filter += " AND " + m.Filter
-	}
+	// A project's metrics scope may take in other projects, with services of the same names.
+	filter := And("project="+logfilter.Quote(env.Manifest.Project), "metric.type="+logfilter.Quote(m.Type), "resource.type="+logfilter.Quote(m.Source.ResourceType), m.Filter)
 	var groupBy []string
 	for _, label := range m.Source.Labels {
 		groupBy = append(groupBy, "resource.labels."+label)
@@ -170,9 +168,11 @@ func Requests(ctx context.Context, env *probes.Env, scope Scope, digits string) 
 func SevereEntries(ctx context.Context, env *probes.Env, scope Scope, ofRequests bool) (Counts, error) {
 	var severities []string
 	for _, severity := range errorSeverities {
-		severities = append(severities, "metric.labels.severity="+logfilter.Quote(severity))
+		severities = append(severities, logfilter.Quote(severity))
 	}
-	metric := Metric{Source: scope.Source, Type: "logging.googleapis.com/log_entry_count", Filter: Or(severities...), Labels: []string{"log", "severity"}}
+	// Monitoring refuses many uses of OR that Logging takes.
+	severe := "metric.labels.severity=one_of(" + strings.Join(severities, ",") + ")"
+	metric := Metric{Source: scope.Source, Type: "logging.googleapis.com/log_entry_count", Filter: severe, Labels: []string{"log", "severity"}}
 	return metric.count(ctx, env, scope, func(labels map[string]string) bool {
 		log, severity := logID(labels["log"]), labels["severity"]
 		return scope.Source.IsRequestLog(log) == ofRequests && !strings.HasPrefix(log, auditLogs) && (severity == "" || slices.Contains(errorSeverities, severity))
