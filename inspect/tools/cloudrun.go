@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"path"
+	"strings"
 
 	run "cloud.google.com/go/run/apiv2"
 	"cloud.google.com/go/run/apiv2/runpb"
@@ -77,7 +78,9 @@ func describeRevision(ctx context.Context, env *probes.Env, in revisionName) (js
 	if err != nil {
 		return nil, err
 	}
-	r, err := client.GetRevision(ctx, &runpb.GetRevisionRequest{Name: s.GetName() + "/revisions/" + path.Base(in.Revision)})
+	// A reply may name the project by its number, which the allowlist does not know.
+	_, inRegion, _ := strings.Cut(s.GetName(), "/locations/")
+	r, err := client.GetRevision(ctx, &runpb.GetRevisionRequest{Name: gcp.Location(env, inRegion) + "/revisions/" + path.Base(in.Revision)})
 	if err != nil {
 		return nil, err
 	}
