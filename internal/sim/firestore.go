@@ -184,7 +184,9 @@ func runCount(c *call, d *Database) any {
 			StructuredQuery structuredQuery
 			Aggregations    []struct {
 				Alias string
-				Count struct{ UpTo int }
+				Count struct {
+					UpTo int `json:"upTo,string"`
+				}
 			}
 		}
 	}

@@ -31,8 +31,10 @@ func get(api API, path, permission, role string, fields ...string) Read {
 	return Read{API: api, Method: http.MethodGet, Path: path, Permission: permission, Role: "roles/" + role, fields: fields}
 }
 
+var listFields = []string{"nextPageToken", "unreachable"}
+
 func list(api API, path, permission, role string, fields ...string) Read {
-	read := get(api, path, permission, role, append(fields, "nextPageToken", "unreachable")...)
+	read := get(api, path, permission, role, append(fields, listFields...)...)
 	read.mayBeEmpty = true
 	return read
 }
@@ -63,7 +65,7 @@ var coreReads = []Read{
 	get(Billing, "v1/"+inProject+"billingInfo", "resourcemanager.projects.get", "browser", "name", "projectId", "billingEnabled"),
 
 	list(Run, "v2/"+inLocation+"services", "run.services.list", "run.viewer", "services"),
-	list(Run, "v2/"+inLocation+"services/*:getIamPolicy", "run.services.getIamPolicy", "run.viewer", "bindings", "etag", "version"),
+	list(Run, "v2/"+inLocation+"services/*:getIamPolicy", "run.services.getIamPolicy", "run.viewer", "bindings", "auditConfigs", "etag", "version"),
 	get(Run, "v2/"+inLocation+"services/*/revisions/*", "run.revisions.get", "run.viewer", "name"),
 	list(Run, "v2/"+inLocation+"jobs", "run.jobs.list", "run.viewer", "jobs"),
 	list(Run, "v2/"+inLocation+"jobs/*/executions", "run.executions.list", "run.viewer", "executions"),

@@ -8,5 +8,5 @@ var setupReads = []Read{
 	list(Run, "v1/"+inProject+"locations", "run.locations.list", "run.viewer", "locations"),
 	list(CloudSQL, "v1/"+inProject+"instances", "cloudsql.instances.list", "cloudsql.viewer", "items", "kind", "warnings"),
 	list(Firestore, "v1/"+inProject+"databases", "datastore.databases.list", "datastore.viewer", "databases"),
-	list(BigQuery, inProject+"datasets", "bigquery.datasets.get", "bigquery.metadataViewer", "datasets", "kind"),
+	list(BigQuery, inProject+"datasets", "bigquery.datasets.get", "bigquery.metadataViewer", "datasets", "kind", "etag"),
 }

@@ -33,13 +33,13 @@ var storeReads = []Read{
 
 	list(Firestore, inDatabase+"/documents:listCollectionIds", "datastore.entities.list", "datastore.viewer", "collectionIds").post(),
 	get(Firestore, inDatabase+"/documents:runQuery", "datastore.entities.get", "datastore.viewer", "document", "readTime", "done").post().streamed(),
-	get(Firestore, inDatabase+"/documents:runAggregationQuery", "datastore.entities.list", "datastore.viewer", "result", "readTime", "done").post().streamed(),
+	get(Firestore, inDatabase+"/documents:runAggregationQuery", "datastore.entities.list", "datastore.viewer", "result", "readTime").post().streamed(),
 	get(Firestore, inDatabase, "datastore.databases.getMetadata", "datastore.viewer", "name"),
 	list(Firestore, inDatabase+"/backupSchedules", "datastore.backupSchedules.list", "datastore.backupSchedulesViewer", "backupSchedules"),
 	list(Firestore, "v1/"+inProject+"locations/-/backups", "datastore.backups.list", "datastore.backupsViewer", "backups"),
 
 	get(BigQuery, inDataset, "bigquery.datasets.get", "bigquery.metadataViewer", "datasetReference", "id"),
-	list(BigQuery, inDataset+"/tables", "bigquery.tables.list", "bigquery.metadataViewer", "tables", "kind"),
+	list(BigQuery, inDataset+"/tables", "bigquery.tables.list", "bigquery.metadataViewer", "tables", "kind", "etag", "totalItems"),
 	get(BigQuery, inDataset+"/tables/*", "bigquery.tables.get", "bigquery.metadataViewer", "tableReference", "id"),
 	get(BigQuery, inProject+"queries", "bigquery.jobs.create", "bigquery.jobUser", "jobComplete").post().onlyWith(cappedSelect),
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -131,7 +132,7 @@ type tally struct {
 func (t *tally) count(ctx context.Context, q query) (modules.Count, error) {
 	request := object{"structuredAggregationQuery": object{
 		"structuredQuery": q.wire(),
-		"aggregations":    []object{{"alias": "n", "count": object{"upTo": t.limit}}},
+		"aggregations":    []object{{"alias": "n", "count": object{"upTo": strconv.FormatInt(t.limit, 10)}}},
 	}}
 	if t.readTime != "" {
 		request["readTime"] = t.readTime
