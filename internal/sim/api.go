@@ -39,14 +39,14 @@ const override = "CLOUDSDK_API_ENDPOINT_OVERRIDES_"
 // everything, but still has a variable, so that no request goes to the real one.
 var apis = sync.OnceValue(func() map[string]api {
 	return map[string]api{
-		Run:              {variable: override + "RUN", base: "/", routes: runRoutes()},
+		Run:              {variable: override + "RUN", base: "/", routes: append(runRoutes(), olderRunRoutes()...)},
 		Logging:          {variable: override + "LOGGING", base: "/", routes: loggingRoutes()},
 		Monitoring:       {variable: override + "MONITORING", base: "/", routes: monitoringRoutes()},
 		Scheduler:        {variable: override + "CLOUDSCHEDULER", base: "/", routes: schedulerRoutes(), billed: true},
 		SecretManager:    {variable: override + "SECRETMANAGER", base: "/", routes: secretRoutes(), billed: true},
-		ResourceManager:  {variable: override + "CLOUDRESOURCEMANAGER", base: "/", routes: projectRoutes()},
+		ResourceManager:  {variable: override + "CLOUDRESOURCEMANAGER", base: "/", routes: append(projectRoutes(), olderProjectRoutes()...)},
 		Billing:          {variable: override + "CLOUDBILLING", base: "/", routes: billingRoutes()},
-		ArtifactRegistry: {variable: override + "ARTIFACTREGISTRY", base: "/", routes: artifactRoutes(), billed: true},
+		ArtifactRegistry: {variable: override + "ARTIFACTREGISTRY", base: "/", routes: append(artifactRoutes(), olderArtifactRoutes()...), billed: true},
 
 		AppEngine: {variable: override + "APPENGINE", base: "/", routes: appEngineRoutes()},
 
@@ -56,7 +56,7 @@ var apis = sync.OnceValue(func() map[string]api {
 
 		BigQuery: {variable: override + "BIGQUERY", base: "/v2/", routes: bigQueryRoutes()},
 
-		SQL: {variable: override + "SQL", base: "/", routes: sqlRoutes()},
+		SQL: {variable: override + "SQL", base: "/", routes: append(sqlRoutes(), olderSQLRoutes()...)},
 
 		Atlas: {variable: "CC_ATLAS_URL", base: "/", routes: atlasRoutes(), ownAuth: true},
 

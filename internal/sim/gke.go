@@ -73,7 +73,7 @@ const (
 // nodes in one pool. It panics if loopback cannot be listened on.
 func (p *Project) AddCluster(name string) *Cluster {
 	k := &Cluster{project: p, Linked: map[string]string{}, Cluster: container.Cluster{
-		Name: name, Location: Region, Status: "RUNNING", CurrentMasterVersion: "1.34.3-gke.1", CurrentNodeCount: 2,
+		Name: name, Location: Region, Status: "RUNNING", CurrentMasterVersion: "1.34.3-gke.1", CurrentNodeVersion: "1.34.3-gke.1", CurrentNodeCount: 2,
 		LoggingConfig:          &container.LoggingConfig{ComponentConfig: &container.LoggingComponentConfig{EnableComponents: []string{"SYSTEM_COMPONENTS", "WORKLOADS"}}},
 		WorkloadIdentityConfig: &container.WorkloadIdentityConfig{WorkloadPool: p.ID + ".svc.id.goog"},
 		NodePools: []*container.NodePool{{Name: "default-pool", Status: "RUNNING", Config: &container.NodeConfig{
