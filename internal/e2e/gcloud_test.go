@@ -97,7 +97,7 @@ func gcloudReads(p *sim.Project) []gcloudRead {
 		{"monitoring channels list", "type,verificationStatus", "email VERIFIED"},
 		{"monitoring snoozes list", "criteria.policies[0].basename()", "errors"},
 
-		{"artifacts versions describe " + digest + " --package=api --repository=apps" + here, "relatedTags.latest.basename()", "latest"},
+		{"artifacts versions describe " + digest + " --package=api --repository=apps" + here, "relatedTags", "latest"},
 		{"app describe", "id,servingStatus", p.ID + " SERVING"},
 		{"app versions list", "service,id,traffic_split,version.servingStatus", "default v1 1.00 SERVING"},
 		{"container clusters list", "name,status,nodePools[0].status", "main RUNNING RUNNING"},
