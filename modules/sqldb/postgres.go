@@ -55,6 +55,7 @@ func isPostgresScheme(scheme string) bool { return strings.HasPrefix(scheme, "po
 func postgresConnector(dsn string, entry manifest.Store) (driver.Connector, error) {
 	var config *pgx.ConnConfig
 	var err error
+	// The string could override every other variable, but no setting stops pgx from following PGSERVICE.
 	host.Hide("PG", func() { config, err = pgx.ParseConfig(withoutHomeFiles(dsn)) })
 	if err != nil {
 		return nil, err
@@ -81,7 +82,7 @@ func withoutHomeFiles(dsn string) string {
 		return "passfile='' servicefile='' sslcert='' sslkey='' sslrootcert='' " + dsn
 	}
 	var user string
-	if at := strings.IndexAny(rest, "github.com/cloud-checkup/cloud-checkup/"); at >= 0 && rest[at] == '@' {
+	if at := strings.IndexAny(rest, "/@"); at >= 0 && rest[at] == '@' {
 		user, rest = rest[:at+1], rest[at+1:]
 	}
 	place, query, _ := strings.Cut(rest, "?")
