@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -15,12 +16,13 @@ type catalog struct {
 
 	database string
 	tables   []*table
+	hidden   error // set if the user may not read every table, so that some may be unlisted
 }
 
 type table struct {
 	schema, name string
 	bare         bool // its name alone finds it
-	view         bool
+	derived      bool // a view, a partition or a foreign table: its rows are counted elsewhere
 	columns      []column
 }
 
@@ -47,8 +49,22 @@ func readCatalog(ctx context.Context, s *server) (*catalog, error) {
 		}
 		last := c.tables[len(c.tables)-1]
 		last.columns = append(last.columns, col)
-	}, &t.schema, &t.name, &t.bare, &t.view, &col.Name, &col.Type, &col.Nullable, &col.LeadsIndex)
+	}, &t.schema, &t.name, &t.bare, &t.derived, &col.Name, &col.Type, &col.Nullable, &col.LeadsIndex)
+	if err == nil && s.hidesTables {
+		c.hidden = c.readsEveryTable(ctx)
+	}
 	return c, err
+}
+
+// readsEveryTable asks for a table that is not there. The server admits its absence
+// only to a user who may read the whole database, by whatever grant or role.
+func (c *catalog) readsEveryTable(ctx context.Context) error {
+	absent := &table{schema: c.database, name: "cloud_checkup_grant_probe"}
+	err := c.transact(ctx, "SELECT 1 "+c.from(absent)+" LIMIT 0", func() {}, nil)
+	if err == nil || c.faultOf(err) == noTable {
+		return nil
+	}
+	return cmp.Or(ctx.Err(), c.explain(err, "database "+c.database))
 }
 
 func (t *table) qualified() string { return t.schema + "." + t.name }
@@ -70,9 +86,9 @@ func (c *catalog) table(name string) *table {
 	return nil
 }
 
-// stored returns the tables that are not views.
+// stored returns the tables that are not derived.
 func (c *catalog) stored() []*table {
-	return slices.DeleteFunc(slices.Clone(c.tables), func(t *table) bool { return t.view })
+	return slices.DeleteFunc(slices.Clone(c.tables), func(t *table) bool { return t.derived })
 }
 
 func (c *catalog) column(t *table, name string) (column, bool) {
@@ -115,5 +131,5 @@ func (s *store) Census(ctx context.Context) (modules.Census, error) {
 		return modules.Census{}, err
 	}
 	census.Bytes = &total
-	return census, nil
+	return census, c.hidden
 }

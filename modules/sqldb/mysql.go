@@ -34,7 +34,7 @@ FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type NO
 		epoch:        "UNIX_TIMESTAMP(%s)",
 		moment:       "FROM_UNIXTIME(%d)",
 		timeTypes:    []string{"timestamp", "datetime", "date"},
-		textTypes:    []string{"char", "varchar", "text", "tinytext"},
+		textTypes:    []string{"char", "varchar", "text", "tinytext", "mediumtext", "longtext", "enum", "varbinary"},
 		grant:        "SELECT on the database",
 		hidesTables:  true,
 		foldsColumns: true,
@@ -97,9 +97,12 @@ func mySQLFault(err error) fault {
 	if !answered {
 		return unanswered
 	}
+	if isAboutAValue(string(failure.SQLState[:])) {
+		return badValue
+	}
 	faults := map[uint16]fault{
 		1045: badLogin, 1130: badLogin, 1698: badLogin, 1049: noDatabase, 1044: denied, 1142: denied, 1143: denied,
-		1969: tooSlow, 3024: tooSlow, 1205: locked,
+		1969: tooSlow, 3024: tooSlow, 1205: locked, 1146: noTable,
 	}
 	return cmp.Or(faults[failure.Number], otherFault)
 }

@@ -16,10 +16,10 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/modules/internal/storekit"
 )
 
-// Partitions are counted with their parent, and an extension's tables are not the application's.
+// An extension's tables are not the application's.
 const postgresTables = `
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace %s
-WHERE c.relkind IN (%s) AND NOT c.relispartition AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
+WHERE %s AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
 AND NOT EXISTS (SELECT 1 FROM pg_catalog.pg_depend d WHERE d.classid = 'pg_catalog.pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')`
 
 func postgres() *dialect {
@@ -33,14 +33,14 @@ func postgres() *dialect {
 		limits: []string{fmt.Sprintf("SET LOCAL statement_timeout = %d; SET LOCAL lock_timeout = %d; SET LOCAL row_security = off",
 			storekit.QueryTimeout.Milliseconds(), lockTimeout.Milliseconds())},
 		database: "SELECT current_database()",
-		columns: `SELECT n.nspname, c.relname, pg_catalog.pg_table_is_visible(c.oid), c.relkind IN ('v', 'm'),
+		columns: `SELECT n.nspname, c.relname, pg_catalog.pg_table_is_visible(c.oid), c.relkind IN ('v', 'm', 'f') OR c.relispartition,
 a.attname, pg_catalog.format_type(COALESCE(NULLIF(t.typbasetype, 0), t.oid), NULL), NOT a.attnotnull,
 EXISTS (SELECT 1 FROM pg_catalog.pg_index i WHERE i.indrelid = c.oid AND i.indisvalid AND i.indkey[0] = a.attnum)` +
 			fmt.Sprintf(postgresTables, `JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
-JOIN pg_catalog.pg_type t ON t.oid = a.atttypid`, "'r', 'p', 'v', 'm'") + " ORDER BY n.nspname, c.relname, a.attnum",
+JOIN pg_catalog.pg_type t ON t.oid = a.atttypid`, "c.relkind IN ('r', 'p', 'v', 'm', 'f')") + " ORDER BY n.nspname, c.relname, a.attnum",
 		sizes: `SELECT n.nspname, c.relname, COALESCE(sum(NULLIF(p.reltuples, -1)::bigint), -1)::bigint, COALESCE(sum(pg_catalog.pg_total_relation_size(p.oid)), 0)::bigint` +
 			fmt.Sprintf(postgresTables, `LEFT JOIN LATERAL pg_catalog.pg_partition_tree(c.oid) part ON part.isleaf
-JOIN pg_catalog.pg_class p ON p.oid = COALESCE(part.relid, c.oid)`, "'r', 'p', 'm'") + " GROUP BY 1, 2 ORDER BY 1, 2",
+JOIN pg_catalog.pg_class p ON p.oid = COALESCE(part.relid, c.oid)`, "c.relkind IN ('r', 'p', 'm') AND NOT c.relispartition") + " GROUP BY 1, 2 ORDER BY 1, 2",
 		epoch:     "extract(epoch FROM (%s)::timestamptz)::float8",
 		moment:    "to_timestamp(%d)",
 		timeTypes: []string{"timestamp with time zone", "timestamp without time zone", "date"},
@@ -93,6 +93,9 @@ func postgresFault(err error) fault {
 	failure, answered := errors.AsType[*pgconn.PgError](err)
 	if !answered {
 		return unanswered
+	}
+	if isAboutAValue(failure.Code) {
+		return badValue
 	}
 	faults := map[string]fault{"28000": badLogin, "28P01": badLogin, "3D000": noDatabase, "42501": denied, "57014": tooSlow, "55P03": locked}
 	return cmp.Or(faults[failure.Code], otherFault)

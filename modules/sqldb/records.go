@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
-	"github.com/cloud-checkup/cloud-checkup/internal/need"
 	"github.com/cloud-checkup/cloud-checkup/modules"
 	"github.com/cloud-checkup/cloud-checkup/modules/internal/storekit"
 )
@@ -20,13 +20,13 @@ func (s *store) Writes(ctx context.Context, rule manifest.Freshness, horizon tim
 	}
 	t := c.table(rule.Collection)
 	if t == nil {
-		return c.absent(rule.Collection)
+		return modules.Writes{Missing: c.hidden == nil}, c.hidden
 	}
 	var writes modules.Writes
 	col, found := c.column(t, rule.Field)
 	switch {
 	case !found:
-		return writes, nil
+		return writes, c.hidden // a grant can also hide a column
 	case !slices.Contains(c.timeTypes, col.Type):
 		count, err := c.count(ctx, t, c.quoted(col.Name)+" IS NOT NULL", storekit.CountCap)
 		if err == nil {
@@ -42,15 +42,6 @@ func (s *store) Writes(ctx context.Context, rule manifest.Freshness, horizon tim
 	err = c.queryRow(ctx, t.String(), statement, &newest, &writes.Future, &writes.Empty)
 	writes.Newest = timeOf(newest)
 	return writes, err
-}
-
-// absent accounts for a table that the catalogue does not list.
-func (c *catalog) absent(name string) (modules.Writes, error) {
-	if c.hidesTables {
-		return modules.Writes{}, need.New(fmt.Sprintf("table %s does not exist, or is hidden from this user", name),
-			fmt.Sprintf("its right name in the manifest, and %s for the user in %s", c.grant, c.entry.ConnectionEnv))
-	}
-	return modules.Writes{Missing: true}, nil
 }
 
 func (c *catalog) selectNewest(t *table, col column, condition string) string {
@@ -80,7 +71,8 @@ func (s *store) Tenancy(ctx context.Context) ([]modules.Tenancy, error) {
 	tables := slices.DeleteFunc(c.stored(), func(t *table) bool {
 		return slices.ContainsFunc(t.names(), func(name string) bool { return storekit.Shared(s.entry, name) })
 	})
-	return storekit.Each(tables, storekit.Scans, func(t *table) (modules.Tenancy, error) { return c.tenancy(ctx, t) })
+	found, err := storekit.Each(tables, storekit.Scans, func(t *table) (modules.Tenancy, error) { return c.tenancy(ctx, t) })
+	return found, cmp.Or(err, c.hidden)
 }
 
 func (c *catalog) tenancy(ctx context.Context, t *table) (modules.Tenancy, error) {

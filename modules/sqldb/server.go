@@ -27,10 +27,18 @@ const (
 	otherFault
 	badLogin
 	noDatabase
+	noTable
 	denied
 	tooSlow
 	locked
+	badValue
 )
+
+// isAboutAValue reports whether an SQLSTATE is of a class whose messages quote
+// data: a failed conversion, or an error that a stored function raises.
+func isAboutAValue(state string) bool {
+	return strings.HasPrefix(state, "22") || strings.HasPrefix(state, "45") || strings.HasPrefix(state, "P0")
+}
 
 // A dialect is all that differs between engines.
 type dialect struct {
@@ -41,7 +49,7 @@ type dialect struct {
 
 	limits   []string // statements that start each transaction
 	database string   // the name of the current one
-	columns  string   // schema, table, whether its name alone finds it, is a view; column, type, nullable, leads an index
+	columns  string   // schema, table, whether its name alone finds it, is derived; column, type, nullable, leads an index
 	sizes    string   // schema, table, estimated rows or -1, bytes
 	epoch    string   // format: a time as seconds
 	moment   string   // format: seconds as a time
@@ -171,11 +179,13 @@ func (s *server) explain(err error, what string) error {
 		return storekit.TooSlow(what)
 	case locked:
 		return need.New(what+" is locked by another session", "run again once the migration or long transaction has ended")
+	case badValue:
+		return need.New("reading "+what+" failed on a value in it", "look at the server's own log")
 	case unanswered:
 		if !errors.Is(err, errUnexpected) {
 			return storekit.NoRoute(err, "a route to the host in "+s.entry.ConnectionEnv+": an authorised network, a VPN or a running Cloud SQL Auth Proxy")
 		}
-	case otherFault:
+	case noTable, otherFault:
 	}
 	return need.New(fmt.Sprintf("reading %s failed: %v", what, innermost(err)), "look at the server's own log")
 }

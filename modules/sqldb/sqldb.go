@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
-	"github.com/cloud-checkup/cloud-checkup/internal/need"
 	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
 	"github.com/cloud-checkup/cloud-checkup/modules"
 	"github.com/cloud-checkup/cloud-checkup/probes"
@@ -67,8 +66,8 @@ func (s *store) Reach(context.Context) (modules.Presence, error) {
 		return modules.Presence{State: modules.Missing, Seen: "the server answers, and " + name + " does not exist on it", Action: action}, nil
 	case err != nil:
 		return modules.Presence{}, err
-	case len(c.tables) == 0 && c.hidesTables:
-		return modules.Presence{}, need.New("database "+c.database+" is empty, or hides its tables from this user", "SELECT on its tables for the user in "+s.entry.ConnectionEnv)
+	case len(c.tables) == 0 && c.hidden != nil:
+		return modules.Presence{}, c.hidden
 	case len(c.tables) == 0:
 		return modules.Presence{State: modules.Empty, Seen: "database " + c.database + " has no tables", Action: action}, nil
 	default:

@@ -123,7 +123,7 @@ func TestMissingOrEmptyDatabase(t *testing.T) {
 	t.Parallel()
 	eachEngine(t, func(_ *testing.T, s *shop) {
 		rows := s.check(watched)
-		rows.Want("store:db", s.either("WARNING empty", "INCONCLUSIVE"))
+		rows.Want("store:db", "WARNING empty")
 		rows.WantNoneLive()
 		rows = s.check(watched + ", database: absent")
 		rows.Want("store:db", "RED missing")
@@ -147,7 +147,7 @@ func TestFreshness(t *testing.T) {
 		by("shop").Want(id, "WARNING types unread")
 		rows := by("misspelt")
 		rows.Want(id, "WARNING no-time")
-		rows.Want("store-freshness:db/gone", s.either("RED missing", "INCONCLUSIVE"))
+		rows.Want("store-freshness:db/gone", "RED missing")
 	})
 }
 
@@ -183,6 +183,61 @@ func TestLoginsAndGrants(t *testing.T) {
 			rows.WantNoneLive()
 		}
 	})
+}
+
+func TestHiddenTablesAreNotPassed(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "mysql")
+	s.orders("now(), 'a'")
+	s.exec("CREATE TABLE carts (at timestamp, shop mediumtext)", "INSERT INTO carts VALUES (now(), '')")
+	s.loginAs("p%40ss%2Fword")
+	const entry = ", tenant_key: shop, max_size_mb: 100, freshness: [{collection: carts, field: at, max_age_hours: 1}]"
+
+	s.exec("GRANT SELECT ON orders TO " + s.name)
+	rows := s.check(entry)
+	rows.Want("store:db", "LIVE")
+	for _, id := range []string{"store-tenant:db", "store-stats:db", "store-freshness:db/carts"} {
+		rows.Want(id, "INCONCLUSIVE", "SELECT on the database")
+	}
+
+	s.exec("GRANT SELECT ON " + s.name + ".* TO " + s.name)
+	rows = s.check(entry)
+	rows.Want("store-stats:db", "LIVE")
+	rows.Want("store-tenant:db", "WARNING no-index ongoing", "carts has 1 record")
+}
+
+func TestQuestionMarkInAPassword(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "postgres")
+	s.orders()
+	s.loginAs("why?not")
+	s.exec("ALTER USER " + s.name + " PASSWORD 'why?not'")
+	s.check("").Want("store:db", "LIVE")
+}
+
+func TestServersErrorShowsNoValue(t *testing.T) {
+	t.Parallel()
+	eachEngine(t, func(_ *testing.T, s *shop) {
+		s.exec("CREATE TABLE raw (line varchar(20))", "INSERT INTO raw VALUES ('ada@example.com')",
+			s.either("CREATE FUNCTION parsed(line text) RETURNS timestamptz LANGUAGE sql AS 'SELECT line::timestamptz'",
+				"CREATE FUNCTION parsed(line text) RETURNS datetime DETERMINISTIC BEGIN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = line; RETURN NULL; END"),
+			"CREATE VIEW orders AS SELECT parsed(line) AS at FROM raw")
+		rows := s.check(watched)
+		rows.WantHidden("ada@example.com")
+		rows.Want("store-freshness:db/orders", "INCONCLUSIVE", "failed on a value")
+	})
+}
+
+func TestPartitionsAndForeignTablesAreNotMissing(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "postgres")
+	s.exec("CREATE TABLE events (at timestamptz, shop int) PARTITION BY LIST (shop)", "CREATE TABLE events_1 PARTITION OF events FOR VALUES IN (1)",
+		"INSERT INTO events VALUES (now(), 1)", "CREATE EXTENSION file_fdw", "CREATE SERVER files FOREIGN DATA WRAPPER file_fdw",
+		"CREATE FOREIGN TABLE feed (at timestamptz) SERVER files OPTIONS (filename '/dev/null')")
+	rows := s.check(", tenant_key: shop, freshness: [{collection: events_1, field: at, max_age_hours: 1}, {collection: feed, field: at, max_age_hours: 1}]")
+	rows.Want("store-freshness:db/events_1", "LIVE")
+	rows.Want("store-freshness:db/feed", "WARNING empty")
+	rows.Want("store-tenant:db", "LIVE no-index", "in 1 collection")
 }
 
 func TestRowSecurityIsNoZero(t *testing.T) {
