@@ -93,14 +93,22 @@ func (f Finding) Counted(count int64, atLeast bool) Finding {
 
 // Began records when the fault began.
 func (f Finding) Began(at time.Time) Finding {
-	f.Since = at.UTC()
+	f.Since = storable(at)
 	return f
 }
 
 // DueOn records the date on which the fault will bite.
 func (f Finding) DueOn(at time.Time) Finding {
-	f.Due = at.UTC()
+	f.Due = storable(at)
 	return f
+}
+
+// storable drops a time that JSON cannot hold, as it would cost the whole probes file.
+func storable(t time.Time) time.Time {
+	if _, err := t.UTC().MarshalJSON(); err != nil {
+		return time.Time{}
+	}
+	return t.UTC()
 }
 
 // Unread reports whether any read behind the row did not finish. A row that is

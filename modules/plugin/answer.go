@@ -166,7 +166,7 @@ func (r Row) recordFindings(a *probes.Assessment) probes.Status {
 			r.unread(a, summary, f.Action)
 		} else {
 			code := probes.Code{Name: r.code(f), Status: status, Severity: f.Severity}
-			a.Flag(code.Of(summary, f.Action).Counted(f.Count, f.AtLeast).Began(storable(f.Since)).DueOn(storable(f.Due)))
+			a.Flag(code.Of(summary, f.Action).Counted(f.Count, f.AtLeast).Began(f.Since).DueOn(f.Due))
 		}
 		worst = worst.Worse(status)
 	}
@@ -177,12 +177,4 @@ func (r Row) unread(a *probes.Assessment, cause, action string) {
 	const limit = 600
 	a.Unread(cmp.Or(safe.Line(cause, limit), "the plugin could not read the store"),
 		cmp.Or(safe.Line(r.Needed, limit), safe.Line(action, limit), "the plugin does not say what it needs; run it by hand"))
-}
-
-// storable drops a time that JSON cannot hold once it is in UTC.
-func storable(t time.Time) time.Time {
-	if _, err := t.UTC().MarshalJSON(); err != nil {
-		return time.Time{}
-	}
-	return t
 }

@@ -96,7 +96,7 @@ func judgeAge(a *probes.Assessment, writes modules.Writes, rule manifest.Freshne
 	}
 	summary := fmt.Sprintf("the newest write to %s is %s, over the %g allowed", rule.Collection, old, rule.MaxAgeHours)
 	finding := freshStale.Of(summary, "find out why its writer stopped").Began(writes.Newest)
-	if !writes.EmptiesAt.IsZero() {
+	if !writes.EmptiesAt.IsZero() && writes.EmptiesAt.Sub(now) < forecastDays*day {
 		doom := "its TTL removes the last record on " + phrase.Date(writes.EmptiesAt)
 		a.Saw("%s", doom)
 		finding.Summary += "; " + doom
