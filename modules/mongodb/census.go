@@ -69,10 +69,7 @@ func (s *store) measure(ctx context.Context, c collection) (modules.Collection, 
 	rules, err := c.ttls()
 	measured.Unbounded = err == nil && len(rules) == 0 && !c.Options.Capped && c.Options.ExpireAfter == nil
 	for _, rule := range rules {
-		if c.Type == "timeseries" {
-			break // the server admits only dates to its time field
-		}
-		types, typesErr := s.types(ctx, c.Name, rule.field)
+		types, typesErr := s.types(ctx, c, rule.field, rule.covers)
 		measured.Expiries = append(measured.Expiries, modules.Expiry{Field: rule.field, Types: types})
 		err = cmp.Or(err, typesErr)
 	}

@@ -202,6 +202,53 @@ func TestDeadWriterUnderATTL(t *testing.T) {
 	s.check(watched).Want("store-freshness:db/orders", "WARNING stale", `"HIGH"`, `"due":"`+phrase.Date(s.Now.Add(20*day)))
 }
 
+func TestPartialTTLIsJudgedByWhatItCovers(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.insert("orders", bson.M{"at": "never", "draft": false}, bson.M{"at": s.Now, "draft": true})
+	s.index("at", `, "expireAfterSeconds": 3600, "partialFilterExpression": {"draft": true}`)
+	s.command(s.db, `{"profile": 2}`)
+	s.check("").Want("store-stats:db", "LIVE")
+	if scans := s.profiled(bson.M{"planSummary": "COLLSCAN"}); scans > 0 {
+		t.Errorf("the collection was scanned %d times", scans)
+	}
+	s.insert("orders", bson.M{"at": "today", "draft": true})
+	s.check("").Want("store-stats:db", "WARNING ttl-type", "1 date value, 1 string value")
+}
+
+// profiled counts the checkup's commands that match.
+func (s *shop) profiled(filter bson.M) int64 {
+	s.T.Helper()
+	filter["appName"] = "cloud-checkup"
+	n, err := s.db.Collection("system.profile").CountDocuments(s.T.Context(), filter)
+	s.must(nil, err)
+	return n
+}
+
+func TestTimeSeriesIsNotScanned(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.command(s.db, `{"create": "orders", "timeseries": {"timeField": "at"}, "expireAfterSeconds": 31536000}`)
+	readings := make([]bson.M, 200)
+	for i := range readings {
+		readings[i] = bson.M{"at": s.Ago(time.Duration(i) * 2 * time.Hour)}
+	}
+	s.insert("orders", readings...)
+	s.command(s.db, `{"profile": 2}`)
+	s.check(", freshness: [{collection: orders, field: at, max_age_hours: 24}]").Want("store-freshness:db/orders", "LIVE")
+	if scans := s.profiled(bson.M{"docsExamined": bson.M{"$gt": 50}}); scans > 0 || s.profiled(bson.M{}) == 0 {
+		t.Errorf("the buckets were scanned %d times", scans)
+	}
+}
+
+func TestExpiryBeyondTheCalendar(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.index("until", `, "expireAfterSeconds": 0`)
+	s.insert("orders", bson.M{"at": s.Ago(9 * day), "until": bson.DateTime(8_640_000_000_000_000)}) // JavaScript's last date
+	s.check(watched).Want("store-freshness:db/orders", "WARNING stale", `"MED"`)
+}
+
 func TestTenantKey(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)

@@ -71,19 +71,30 @@ func moment(field string, at time.Time) any {
 	return bson.NewDateTimeFromTime(at)
 }
 
+// among narrows a filter to the documents that a partial index covers, where nil is all.
+func among(covered, filter bson.D) bson.D {
+	if covered == nil {
+		return filter
+	}
+	return doc("$and", bson.A{covered, filter})
+}
+
 // types counts a time field's values by type, if some are not times. It asks for
 // the wrong types by name, which an index answers without reading the right ones.
-func (s *store) types(ctx context.Context, collection, field string) (modules.Types, error) {
+func (s *store) types(ctx context.Context, c collection, field string, covered bson.D) (modules.Types, error) {
+	if field == c.Options.TimeSeries.Field {
+		return nil, nil // the server admits only dates, and the search would unpack every bucket
+	}
 	var wrong bson.A
 	for _, name := range []string{"string", "number", "timestamp", "bool", "object", "objectId", "date"} {
 		if name != timeType(field) {
-			wrong = append(wrong, doc(field, doc("$type", name)))
+			wrong = append(wrong, among(covered, doc(field, doc("$type", name))))
 		}
 	}
 	groups, err := fetch[struct {
 		Type string `bson:"_id"`
 		N    int64  `bson:"n"`
-	}](ctx, s.server, aggregate(collection,
+	}](ctx, s.server, aggregate(c.Name,
 		doc("$match", doc("$or", wrong)),
 		doc("$limit", storekit.CountCap),
 		doc("$group", with(doc("_id", doc("$type", "$"+field)), "n", doc("$sum", 1)))))
@@ -98,7 +109,7 @@ func (s *store) types(ctx context.Context, collection, field string) (modules.Ty
 	for _, group := range groups {
 		types[group.Type] = modules.Count{N: group.N, AtLeast: total >= storekit.CountCap}
 	}
-	right, err := s.count(ctx, collection, doc(field, doc("$type", timeType(field))), storekit.CountCap)
+	right, err := s.count(ctx, c.Name, among(covered, doc(field, doc("$type", timeType(field)))), storekit.CountCap)
 	if err == nil {
 		types[timeType(field)] = right
 	}

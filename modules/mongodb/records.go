@@ -30,7 +30,7 @@ func (s *store) Writes(ctx context.Context, rule manifest.Freshness, horizon tim
 	}
 	var futureErr, typesErr, emptyErr, expiryErr error
 	writes.Future, futureErr = s.exists(ctx, c.Name, doc(rule.Field, doc("$gt", limit)))
-	writes.Types, typesErr = s.types(ctx, c.Name, rule.Field)
+	writes.Types, typesErr = s.types(ctx, c, rule.Field, nil)
 	if writes.Newest.IsZero() {
 		var filled bool
 		filled, emptyErr = s.exists(ctx, c.Name, bson.D{})
@@ -44,10 +44,7 @@ func (s *store) Writes(ctx context.Context, rule manifest.Freshness, horizon tim
 func (s *store) expiry(ctx context.Context, c collection) (expires bool, last time.Time, err error) {
 	rules, err := c.ttls()
 	for _, rule := range rules {
-		dated := doc(rule.field, doc("$type", "date"))
-		if rule.covers != nil {
-			dated = doc("$and", bson.A{dated, rule.covers})
-		}
+		dated := among(rule.covers, doc(rule.field, doc("$type", "date")))
 		newest, newestErr := s.newest(ctx, c.Name, rule.field, dated)
 		if gone := newest.Add(rule.after); !newest.IsZero() && (last.IsZero() || gone.Before(last)) {
 			last = gone
