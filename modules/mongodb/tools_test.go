@@ -47,6 +47,8 @@ func TestToolsShowValuesOnlyWhereOpened(t *testing.T) {
 		{"mongodb_aggregate", on("orders", `, "pipeline": [{"$group": {"_id": "$email", "n": {"$sum": 1}}}, {"$set": {"n": "$_id"}}]`), `"n":"<string>"`},
 		{"mongodb_aggregate", on("orders", `, "pipeline": [{"$project": {"n": {"$toInt": "$email"}}}]`), "ConversionFailure"},
 		{"mongodb_find", on("orders", `, "projection": {"o": {"$arrayToObject": [[["$email", 1]]]}}`), "values into names"},
+		{"mongodb_aggregate", on("orders", `, "pipeline": [{"$unwind": "$lines"}, {"$project": {"n": {"$range": [0, "$lines.price"]}}}, {"$unwind": "$n"}, {"$count": "n"}]`), "values into names or counts"},
+		{"mongodb_find", on("orders", `, "projection": {"o": {"$convert": {"input": "$email", "to": "object"}}}`), "values into names"},
 		{"mongodb_aggregate", on("runs", `, "pipeline": [{"$unionWith": "orders"}]`), `"email":"<string>"`},
 		{"mongodb_aggregate", on("runs", `, "pipeline": [{"$facet": {"a": [{"$lookup": {"from": "orders", "pipeline": [], "as": "o"}}]}}]`), `"email":"<string>"`},
 		{"mongodb_aggregate", on("runs", `, "pipeline": [{"$lookup": {"from": {"db": "config", "coll": "runs"}, "pipeline": [], "as": "o"}}]`), "only a collection of this database"},

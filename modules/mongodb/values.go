@@ -14,6 +14,9 @@ import (
 // Of a hidden array, this many items are shown.
 const shownItems = 3
 
+// These operators would carry a hidden value into what stays visible.
+var revealing = []string{"$arrayToObject", "$convert", "$toObject", "$range"}
+
 // A view says how much of a result the inspector may see.
 type view struct {
 	open   bool
@@ -42,8 +45,8 @@ func (s *store) viewOf(collection string, pipeline bson.A) (view, error) {
 		}
 	}
 	return v, walk(pipeline, func(element bson.E) error {
-		if element.Key == "$arrayToObject" {
-			return errors.New("$arrayToObject would turn values into names, and inspect_values does not open this collection")
+		if slices.Contains(revealing, element.Key) {
+			return fmt.Errorf("%s can turn values into names or counts, and inspect_values does not open this collection", element.Key)
 		}
 		return nil
 	})
