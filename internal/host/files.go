@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,8 +15,8 @@ import (
 // File is something that a job wrote.
 type File struct {
 	Path     string
-	Size     int64 // of a folder: the sum of its files
-	Modified time.Time
+	Size     int64     // of a folder: the sum of its files
+	Modified time.Time // of a folder: that of its newest file
 }
 
 // Newest returns up to limit matches of a glob, newest first. A folder that may
@@ -39,13 +40,15 @@ func Newest(glob string, limit int) ([]File, error) {
 		}
 		files = append(files, File{Path: path, Modified: info.ModTime()})
 	}
-	slices.SortFunc(files, func(a, b File) int { return b.Modified.Compare(a.Modified) })
+	newestFirst := func(a, b File) int { return b.Modified.Compare(a.Modified) }
+	slices.SortFunc(files, newestFirst)
 	files = files[:min(len(files), limit)]
 	for i := range files {
-		if files[i].Size, err = sizeOf(files[i].Path); err != nil {
+		if err := files[i].measure(); err != nil {
 			return nil, err
 		}
 	}
+	slices.SortStableFunc(files, newestFirst)
 	return files, nil
 }
 
@@ -61,21 +64,27 @@ func readable(glob string) error {
 	return nil
 }
 
-func sizeOf(path string) (int64, error) {
-	root, err := filepath.EvalSymlinks(path)
+// measure looks inside a folder, whose own time moves when a file is deleted,
+// and stays when one is overwritten.
+func (f *File) measure() error {
+	root, err := filepath.EvalSymlinks(f.Path)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	var total int64
+	var newest time.Time
 	err = filepath.WalkDir(root, func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		info, err := entry.Info()
-		if err == nil {
-			total += info.Size()
+		if err != nil {
+			return err
 		}
-		return err
+		if f.Size += info.Size(); info.ModTime().After(newest) {
+			newest = info.ModTime()
+		}
+		return nil
 	})
-	return total, err
+	f.Modified = cmp.Or(newest, f.Modified)
+	return err
 }

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"archive/tar"
+	"bufio"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -38,11 +40,11 @@ func assessDumps(r reading, a *probes.Assessment) {
 // hollow reports whether a dump holds nothing. When the dump program in a pipe
 // fails, the compressor after it still writes a valid file of a few bytes.
 func hollow(dump host.File) bool {
-	emptySize := map[string]int64{".bz2": 14, ".lz4": 15, ".xz": 32, ".zst": 13}
+	emptySize := map[string]int64{".bz2": 14, ".gz": 20, ".lz4": 15, ".xz": 32, ".zst": 13}
 	if dump.Size <= emptySize[filepath.Ext(dump.Path)] {
 		return true
 	}
-	// An empty gzip file has no fixed size, as it may carry a name.
+	// A gzip file that carries a name, or a tar file, has no fixed size when it is empty.
 	if info, err := os.Stat(dump.Path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
@@ -51,12 +53,24 @@ func hollow(dump host.File) bool {
 		return false
 	}
 	defer func() { _ = file.Close() }()
-	content, err := gzip.NewReader(file)
-	if err != nil {
-		return false
+	var content io.Reader = io.NewSectionReader(file, 0, dump.Size)
+	if unpacked, err := gzip.NewReader(file); err == nil {
+		content = unpacked
 	}
-	_, err = io.ReadFull(content, make([]byte, 1))
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	return holdsNothing(content)
+}
+
+// holdsNothing reads only as far as the first content, of the stream or of a tar archive in it.
+func holdsNothing(content io.Reader) bool {
+	buffered := bufio.NewReader(content)
+	if _, err := buffered.Peek(1); err != nil {
+		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	}
+	for archive := tar.NewReader(buffered); ; {
+		if entry, err := archive.Next(); err != nil || entry.Size > 0 {
+			return errors.Is(err, io.EOF)
+		}
+	}
 }
 
 func judgeDumps(a *probes.Assessment, found dumps, store manifest.Store, windowStart time.Time, past baseline) {

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"archive/tar"
 	"bytes"
 	"compress/gzip"
 	"fmt"
@@ -51,6 +52,17 @@ func gzipped(content string) string {
 	return packed.String()
 }
 
+// archived returns a tar file of a folder that holds one file.
+func archived(content string) string {
+	var packed bytes.Buffer
+	writer := tar.NewWriter(&packed)
+	_ = writer.WriteHeader(&tar.Header{Name: "dump/", Typeflag: tar.TypeDir})
+	_ = writer.WriteHeader(&tar.Header{Name: "dump/orders.bson", Size: int64(len(content))})
+	_, _ = writer.Write([]byte(content))
+	_ = writer.Close()
+	return packed.String()
+}
+
 func TestDumps(t *testing.T) {
 	t.Parallel()
 	type dump struct {
@@ -66,6 +78,9 @@ func TestDumps(t *testing.T) {
 		"compressed":             {[]dump{{time.Hour, gzipped("x")}}, "LIVE"},
 		"empty":                  {[]dump{{time.Hour, ""}, {day, full}}, "RED empty"},
 		"nothing, compressed":    {[]dump{{time.Hour, gzipped("")}}, "RED empty"},
+		"an archive":             {[]dump{{time.Hour, gzipped(archived("x"))}}, "LIVE"},
+		"an archive of nothing":  {[]dump{{time.Hour, archived("")}}, "RED empty"},
+		"that, compressed":       {[]dump{{time.Hour, gzipped(archived(""))}}, "RED empty"},
 		"shrunk":                 {[]dump{{time.Hour, "x"}, {day, full}}, "WARNING shrunk"},
 		"shrunk three days ago":  {[]dump{{time.Hour, "x"}, {day, "x"}, {4 * day, full}}, "WARNING shrunk"},
 		"shrunk a long time ago": {[]dump{{time.Hour, "x"}, {day, "x"}, {40 * day, full}}, "LIVE"},
@@ -84,6 +99,20 @@ func TestDumps(t *testing.T) {
 			// The database is out of reach, which says nothing against its dumps.
 			w.Stores("name: db, type: postgres, connection_env: UNSET, backup: scheduled-dump, dumps: ~/backups/db-*, restore_tested: "+phrase.Date(w.Now)).Want("store-backup:db", c.grade)
 		})
+	}
+}
+
+func TestDumpFolderIsDatedByItsFiles(t *testing.T) {
+	t.Parallel()
+	w := checktest.New(t)
+	file := w.Write("dump/orders.bson", "content")
+	for grade, ages := range map[string][2]time.Duration{"LIVE": {90 * day, time.Hour}, "WARNING stale": {time.Hour, 9 * day}} {
+		for i, path := range []string{w.Dir + "/dump", file} {
+			if err := os.Chtimes(path, w.Now, w.Ago(ages[i])); err != nil {
+				t.Fatal(err)
+			}
+		}
+		w.Stores("name: db, type: mongodb, backup: scheduled-dump, dumps: ~/dump, restore_tested: "+phrase.Date(w.Now)).Want("store-backup:db", grade)
 	}
 }
 
