@@ -32,15 +32,16 @@ var Reported = probes.Code{
 
 // Row is a row as a plugin gives it. Tickets and acceptances are not a plugin's to set.
 type Row struct {
-	ID          string             `json:"id"`
-	Feature     string             `json:"feature"`
-	Requirement string             `json:"requirement"`
-	Status      *probes.Status     `json:"status"`
-	Evidence    string             `json:"evidence"`
-	Needed      string             `json:"needed"`
-	Findings    []finding          `json:"findings"`
-	Facts       map[string]string  `json:"facts"`
-	Measures    map[string]float64 `json:"measures"`
+	ID          string              `json:"id"`
+	Feature     string              `json:"feature"`
+	Requirement string              `json:"requirement"`
+	Status      *probes.Status      `json:"status"`
+	Evidence    string              `json:"evidence"`
+	Needed      string              `json:"needed"`
+	Errors      *probes.ErrorCounts `json:"errors"`
+	Findings    []finding           `json:"findings"`
+	Facts       map[string]string   `json:"facts"`
+	Measures    map[string]float64  `json:"measures"`
 }
 
 type finding struct {
@@ -106,8 +107,8 @@ func (r Row) validate(store string) error {
 	}
 	for _, f := range r.Findings {
 		switch code := r.code(f); {
-		case code == "" || len(code) > maxCode || strings.Trim(code, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "":
-			return errors.New("has a finding whose id is not the row's id, a slash and a lower-case code")
+		case code == "" || len(code) > maxCode || strings.Trim(strings.ToLower(code), "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "":
+			return errors.New("has a finding whose id is not the row's id, a slash and a code")
 		case f.Severity.Rank() == 0:
 			return errors.New("has a finding whose severity is not HIGH, MED or LOW")
 		}
@@ -131,8 +132,10 @@ func (r Row) code(f finding) string { return strings.TrimPrefix(f.ID, r.ID+"/") 
 
 // Record enters the row into an assessment, whose status is then at least as bad as the row's.
 func (r Row) Record(a *probes.Assessment) {
-	if r.Feature != "" && r.Requirement != "" {
-		a.Describe(r.Feature, r.Requirement)
+	own := a.Row()
+	a.Describe(cmp.Or(r.Feature, own.Feature), cmp.Or(r.Requirement, own.Requirement))
+	if r.Errors != nil {
+		a.Count(*r.Errors)
 	}
 	for name, value := range r.Facts {
 		a.Fact(name, value)
@@ -161,6 +164,9 @@ func (r Row) recordFindings(a *probes.Assessment) probes.Status {
 	worst := probes.Live
 	for _, f := range r.Findings {
 		status, summary := *cmp.Or(f.Status, r.Status), cmp.Or(f.Summary, r.Evidence)
+		if status == probes.Live && f.Severity == probes.High {
+			status = probes.Warning // what is broken cannot be mere advice
+		}
 		if r.code(f) == unreadCode || status == probes.Inconclusive {
 			status = probes.Inconclusive
 			r.unread(a, summary, f.Action)

@@ -60,7 +60,7 @@ func TestPluginThatFails(t *testing.T) {
 		"LIVE without evidence":      answering(`{"id": "store:q", "status": "LIVE"}`),
 		"twice":                      answering(up, up),
 		"not one of its store's":     answering(up, `{"id": "store:other", "status": "LIVE", "evidence": "x"}`),
-		"lower-case code":            answering(`{"id": "store:q", "status": "RED", "findings": [{"id": "iam:api/editor", "severity": "LOW"}]}`),
+		"a slash and a code":         answering(`{"id": "store:q", "status": "RED", "findings": [{"id": "iam:api/editor", "severity": "LOW"}]}`),
 		"no row":                     answering(roomy),
 	} {
 		t.Run(cause, func(t *testing.T) {
@@ -121,5 +121,30 @@ func TestPasswordThatIsTheStoresNameKeepsItsRows(t *testing.T) {
 	w.Program(program, answering(`{"id": "store:mailroom", "status": "LIVE", "evidence": "it answers"}`))
 	for range 2 {
 		w.Stores("name: mailroom, type: queue, connection_env: QUEUE_URL").Want("store:mailroom", "LIVE")
+	}
+}
+
+func TestPluginMayGiveRowsAsTheProbesFileHasThem(t *testing.T) {
+	t.Parallel()
+	w := checktest.New(t)
+	w.Program(program, answering(`{"id": "store:q", "check": "store", "subject": "q", "feature": "The queue", "status": "LIVE", "evidence": "it answers",
+		"errors": {"window": 12, "last_24h": 3, "now": 0, "at_least": false},
+		"findings": [{"id": "store:q/deadLetters.v2", "severity": "HIGH", "summary": "9 are lost", "action": "replay them", "ticket": "#12"}]}`))
+	w.Stores(queue).Want("store:q", "WARNING deadLetters.v2", `"feature":"The queue"`, `"window":12`)
+}
+
+func TestPluginCannotShowACredentialOfAnyForm(t *testing.T) {
+	t.Parallel()
+	for secret, text := range map[string]string{
+		"heron-one":   "queue://localhost/?user=app&password=heron-one&tls=1",
+		"heron two":   "host=localhost password='heron two' user=app",
+		"heron-three": "Server=localhost;Pwd=heron-three;",
+	} {
+		w := checktest.New(t)
+		w.Vars["QUEUE_URL"] = text
+		w.Program(program, "echo 'refused: "+secret+"' >&2; exit 1")
+		rows := w.Stores(queue + ", connection_env: QUEUE_URL")
+		rows.Want("store:q", "INCONCLUSIVE", "refused")
+		rows.WantHidden(secret)
 	}
 }

@@ -3,7 +3,9 @@ package storekit
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
@@ -35,8 +37,16 @@ func ConnectionString(vars host.Vars, store manifest.Store) (safe.Secret, error)
 		_, password, _ := strings.Cut(text[:at], ":")
 		Conceal(store, password)
 	}
+	for _, setting := range secretSetting().FindAllStringSubmatch(text, -1) {
+		Conceal(store, strings.Trim(setting[1], `'"`))
+	}
 	return secret, err
 }
+
+// secretSetting matches a credential among key=value pairs or a URL's parameters, with its value as the group.
+var secretSetting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:password|pwd|secret|token|api_?key)\s*=\s*('[^']*'|"[^"]*"|[^&;\s]+)`)
+})
 
 // Conceal has a password removed from all output, escaped or not. One that is also
 // a word of the store's entry is left alone: blanking it in row ids would give it away.
