@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
@@ -103,19 +104,33 @@ func judgeServer(i info, s store, now time.Time) *row {
 	return r
 }
 
+// canEvict knows that a volatile policy takes only keys with an expiry.
+func (i info) canEvict() bool {
+	if policy := i["maxmemory_policy"]; !strings.HasPrefix(policy, "volatile-") {
+		return policy != "noeviction"
+	}
+	for name, counts := range i {
+		if strings.HasPrefix(name, "db") && strings.Contains(counts, ",expires=") && !strings.Contains(counts, ",expires=0,") {
+			return true
+		}
+	}
+	return false
+}
+
 func judgeMemory(i info, s store) *row {
 	r, readable := i.begin("store-stats", s, "used_memory")
 	if !readable {
 		return r
 	}
 	used, evicted := i.number("used_memory"), i.number("evicted_keys")
-	limit := cmp.Or(int64(s.MaxSizeMB*(1<<20)), i.number("maxmemory"))
+	declared, enforced := int64(s.MaxSizeMB*(1<<20)), i.number("maxmemory")
+	limit := min(cmp.Or(declared, enforced), cmp.Or(enforced, declared))
 	memory := "memory: " + phrase.Bytes(used) + ", with no limit set"
 	if limit > 0 {
 		percent := 100 * float64(used) / float64(limit)
 		memory = fmt.Sprintf("memory: %s of %s (%d%%)", phrase.Bytes(used), phrase.Bytes(limit), int(percent))
 		switch {
-		case percent >= 100 && i["maxmemory_policy"] == "noeviction":
+		case percent >= 100 && !i.canEvict():
 			r.fail("full", memory+", and nothing may be evicted", "raise maxmemory, or give keys an expiry")
 		case percent > cmp.Or(s.Options.MaxMemoryPercent, defaultMemoryPercent):
 			r.warn("memory", memory, "raise maxmemory, or give keys an expiry")

@@ -76,6 +76,13 @@ func TestOnARealServer(t *testing.T) {
 	check(", options: {max_memory_percent: 200, max_evictions: 1000}").Want("store-stats:cache", "LIVE")
 	do("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", "1mb")
 	check(", options: {max_evictions: 1000}").Want("store-stats:cache", "RED full")
+	check(", max_size_mb: 1000, options: {max_evictions: 1000}").Want("store-stats:cache", "RED full")
+	do("CONFIG", "SET", "maxmemory-policy", "volatile-lru") // and no key has an expiry
+	check(", options: {max_evictions: 1000}").Want("store-stats:cache", "RED full")
+	expiring := info{"maxmemory_policy": "volatile-lru", "db0": "keys=9,expires=0,avg_ttl=0", "db1": "keys=9,expires=2,avg_ttl=50"}
+	if !expiring.canEvict() {
+		t.Error("keys with an expiry can be evicted")
+	}
 
 	do("CONFIG", "SET", "maxmemory", "0")
 	do("FLUSHALL")
