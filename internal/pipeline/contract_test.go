@@ -42,7 +42,7 @@ var contractParts = []func(*world){
 		w.AddDataset("reporting", "views")
 		w.Manifest += `
 data_stores:
-  - {name: billing, type: cloud-sql, instance: main}
+  - {name: billing, type: cloud-sql, instance: main, database: billing}
   - {name: documents, type: firestore, tenant_key: shop_id, freshness: [{collection: orders, field: created_at, max_age_hours: 24}]}
   - {name: warehouse, type: bigquery, database: reporting, backup: admin-api, tenant_key: shop_id,
      freshness: [{collection: views, field: loaded_at, max_age_hours: 24}]}`

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	sqladmin "google.golang.org/api/sqladmin/v1"
@@ -11,6 +12,7 @@ type SQLInstance struct {
 	Name, State string
 	Stopped     bool
 	Primary     string // makes it a replica
+	Databases   []string
 	DiskGB      int64
 	FixedDisk   bool
 	DiskUsed    *Metric // in bytes
@@ -36,7 +38,7 @@ func (p *Project) weekOfBackups(status string) []Backup {
 
 // AddSQLInstance adds a healthy PostgreSQL instance, with 6 of its 20 GB in use.
 func (p *Project) AddSQLInstance(name string) *SQLInstance {
-	instance := &SQLInstance{Name: name, State: "RUNNABLE", DiskGB: 20, FixedDisk: true, Backups: p.weekOfBackups("SUCCESSFUL"), DiskUsed: &Metric{
+	instance := &SQLInstance{Name: name, State: "RUNNABLE", Databases: []string{"billing"}, DiskGB: 20, FixedDisk: true, Backups: p.weekOfBackups("SUCCESSFUL"), DiskUsed: &Metric{
 		Type: "cloudsql.googleapis.com/database/disk/bytes_used", At: p.Now, Count: 60, Every: time.Minute, Value: 6 << 30, Gauge: true,
 		Resource: Resource{Type: "cloudsql_database", Labels: map[string]string{"project_id": p.ID, "database_id": p.ID + ":" + name}},
 	}}
@@ -49,6 +51,7 @@ func sqlRoutes() []route {
 	return []route{
 		many("sqladmin.instances.list", "GET /v1/projects/{project}/instances", "cloudsql.instances.list", listSQLInstances),
 		one("sqladmin.instances.get", instance, "cloudsql.instances.get", onSQLInstance(getSQLInstance)),
+		one("sqladmin.databases.get", instance+"/databases/{database}", "cloudsql.databases.get", onSQLInstance(getSQLDatabase)),
 		many("sqladmin.backupRuns.list", instance+"/backupRuns", "cloudsql.backupRuns.list", onSQLInstance(listBackupRuns)),
 	}
 }
@@ -84,6 +87,13 @@ func (p *Project) wireSQLInstance(i *SQLInstance) *sqladmin.DatabaseInstance {
 		wire.MasterInstanceName = p.ID + ":" + i.Primary
 	}
 	return wire
+}
+
+func getSQLDatabase(c *call, i *SQLInstance) any {
+	if name := c.params["database"]; slices.Contains(i.Databases, name) {
+		return &sqladmin.Database{Kind: "sql#database", Name: name, Instance: i.Name, Project: c.project.ID}
+	}
+	return c.notFound()
 }
 
 func listBackupRuns(c *call, i *SQLInstance) any {

@@ -29,6 +29,7 @@ const (
 
 var storeReads = []Read{
 	get(CloudSQL, "v1/"+inProject+"instances/*", "cloudsql.instances.get", "cloudsql.viewer", "name", "state"),
+	get(CloudSQL, "v1/"+inProject+"instances/*/databases/*", "cloudsql.databases.get", "cloudsql.viewer", "name"),
 	list(CloudSQL, "v1/"+inProject+"instances/*/backupRuns", "cloudsql.backupRuns.list", "cloudsql.viewer", "items", "kind"),
 
 	list(Firestore, inDatabase+"/documents:listCollectionIds", "datastore.entities.list", "datastore.viewer", "collectionIds").post(),

@@ -41,6 +41,9 @@ func (Module) Permissions(check string, entry manifest.Store) []string {
 		return nil
 	}
 	further := map[string][]string{modules.CheckStats: {"monitoring.timeSeries.list"}, modules.CheckBackup: {"cloudsql.backupRuns.list"}}
+	if entry.Database != "" && (entry.ConnectionEnv == "" || storekit.NamesKeyFile(entry)) {
+		further[modules.CheckStore] = []string{"cloudsql.databases.get"}
+	}
 	return append(further[check], "cloudsql.instances.get")
 }
 
@@ -94,7 +97,7 @@ func (s *store) patch(instance, flags string) string {
 func (s *store) Reach(ctx context.Context) (modules.Presence, error) {
 	switch {
 	case !s.connected():
-		return s.state()
+		return s.reachByAdmin(ctx)
 	case s.entry.Instance == "":
 		return s.data.Reach(ctx)
 	}
@@ -110,6 +113,26 @@ func (s *store) Reach(ctx context.Context) (modules.Presence, error) {
 	}
 	both.Seen = strings.Trim(state.Seen+"; "+data.Seen, "; ")
 	return both, cmp.Or(stateErr, dataErr)
+}
+
+// reachByAdmin also looks for the declared database, which can be dropped from a healthy instance.
+func (s *store) reachByAdmin(ctx context.Context) (modules.Presence, error) {
+	name := s.entry.Database
+	presence, err := s.state()
+	if presence.State != modules.Serving || name == "" {
+		return presence, err
+	}
+	admin, err := s.admin(ctx)
+	if err == nil {
+		_, err = admin.Databases.Get(s.env.Manifest.Project, s.entry.Instance, name).Context(ctx).Do()
+	}
+	switch {
+	case transport.Is(err, transport.NotFound):
+		return modules.Presence{State: modules.Missing, Seen: presence.Seen + ", and has no database " + name, Action: "restore it, or correct database in the manifest"}, nil
+	case err == nil:
+		presence.Seen += ", and has database " + name
+	}
+	return presence, err
 }
 
 func (s *store) state() (modules.Presence, error) {

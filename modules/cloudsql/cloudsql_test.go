@@ -56,6 +56,16 @@ func TestInstance(t *testing.T) {
 	}
 }
 
+func TestDeclaredDatabaseMustExist(t *testing.T) {
+	t.Parallel()
+	w := checktest.New(t)
+	w.AddSQLInstance("main")
+	check(w, ", database: billing").Want("store:db", "LIVE", "has database billing")
+	rows := check(w, ", database: dropped")
+	rows.Want("store:db", "RED missing", "no database dropped")
+	rows.WantNoneLive()
+}
+
 func TestDataNeedsAConnection(t *testing.T) {
 	t.Parallel()
 	w := checktest.New(t)

@@ -159,7 +159,7 @@ func TestPermissionsFollowTheManifest(t *testing.T) {
 		t.Errorf("asks for more than is read: %v", got)
 	}
 	const watched = ", freshness: [{collection: a, field: b, max_age_hours: 1}]"
-	got := needed(warehouse+watched, "name: db, type: cloud-sql, instance: main", "name: docs, type: firestore"+watched)
+	got := needed(warehouse+watched, "name: db, type: cloud-sql, instance: main, database: shop", "name: docs, type: firestore"+watched)
 	for _, read := range transport.Allowlist() {
 		ours := read.API == transport.BigQuery || read.API == transport.CloudSQL || read.API == transport.Firestore
 		if ours && strings.Contains(read.Path, "*") && !slices.Contains(got, read.Permission) {
