@@ -21,7 +21,13 @@ type branch struct {
 	name    string
 	tips    []string // its own, and its upstream's
 	fetched time.Time
+
+	// These spare most services all but one start of git. What they lack, git is asked.
+	recent  []string // the newest commits
+	folders []string // at the first tip
 }
+
+const recentCommits = 2000
 
 type commit struct {
 	hash    string
@@ -59,12 +65,27 @@ func readBranch(ctx context.Context, env *probes.Env) (*branch, error) {
 		if len(b.tips) == 0 {
 			return nil, need.New("the repository has no branch "+b.name, "correct branch in the manifest")
 		}
+		b.recent = b.lines(ctx, "rev-list", slices.Concat([]string{"--max-count=" + strconv.Itoa(recentCommits)}, b.tips, []string{"--"})...)
+		b.folders = b.lines(ctx, "ls-tree", "-r", "-d", "--name-only", b.tips[0])
 		return b, nil
 	})
 }
 
+// lines returns what git prints, or nothing if it fails.
+func (b *branch) lines(ctx context.Context, subcommand string, args ...string) []string {
+	output, err := b.repo.Git(ctx, subcommand, args...)
+	if err != nil || output == "" {
+		return nil
+	}
+	return strings.Split(output, "\n")
+}
+
 // resolve returns the commit that an abbreviation stands for, or "".
 func (b *branch) resolve(ctx context.Context, env *probes.Env, abbreviation string) (string, error) {
+	fits := func(commit string) bool { return strings.HasPrefix(commit, abbreviation) }
+	if i := slices.IndexFunc(b.recent, fits); i >= 0 && !slices.ContainsFunc(b.recent[i+1:], fits) {
+		return b.recent[i], nil
+	}
 	return probes.Once(env, "commit "+abbreviation, func() (string, error) { return b.repo.Resolve(ctx, abbreviation) })
 }
 
@@ -78,8 +99,8 @@ func (b *branch) since(ctx context.Context, env *probes.Env, deployed string, pa
 			return lag{}, err
 		}
 		lines, logErr := b.repo.Git(ctx, "log", slices.Concat([]string{"--first-parent", "--format=%H %ct %s", "^" + deployed}, b.tips, []string{"--"}, pathspec)...)
-		ahead, aheadErr := b.repo.Git(ctx, "rev-list", slices.Concat([]string{"--max-count=1", deployed, "--not"}, b.tips)...)
-		result := lag{commit: deployed, offBranch: ahead != ""}
+		offBranch, aheadErr := b.lacks(ctx, deployed)
+		result := lag{commit: deployed, offBranch: offBranch}
 		for line := range strings.Lines(lines) {
 			hash, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 			stamp, subject, _ := strings.Cut(rest, " ")
@@ -88,6 +109,14 @@ func (b *branch) since(ctx context.Context, env *probes.Env, deployed string, pa
 		}
 		return result, cmp.Or(logErr, aheadErr)
 	})
+}
+
+func (b *branch) lacks(ctx context.Context, commit string) (bool, error) {
+	if slices.Contains(b.recent, commit) {
+		return false, nil
+	}
+	ahead, err := b.repo.Git(ctx, "rev-list", slices.Concat([]string{"--max-count=1", commit, "--not"}, b.tips)...)
+	return ahead != "", err
 }
 
 func (b *branch) pathspec(ctx context.Context, env *probes.Env, paths []string) ([]string, error) {
@@ -101,6 +130,9 @@ func (b *branch) pathspec(ctx context.Context, env *probes.Env, paths []string) 
 	}
 	// A mistyped path would match no commit, and so never be behind.
 	for _, path := range paths {
+		if slices.Contains(b.folders, strings.TrimSuffix(path, "/")) {
+			continue
+		}
 		touched, err := b.repo.Git(ctx, "rev-list", slices.Concat([]string{"--max-count=1"}, b.tips, []string{"--", path})...)
 		if err != nil || touched == "" {
 			return nil, cmp.Or(err, need.New("no commit on "+b.name+" has ever touched "+path, "correct paths in the manifest; they start at the repository's root"))
