@@ -47,7 +47,7 @@ var build = sync.OnceValues(func() (string, error) {
 		return nil
 	})
 	path := filepath.Join(buildDir, "cloud-checkup")
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/cloud-checkup") //nolint:noctx // It serves every test.
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/cloud-checkup")
 	cmd.Dir = testenv.Root()
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, output)

@@ -102,7 +102,7 @@ var gkeScenarios = []scenario{
 	},
 	{
 		name:   "GKE: the namespace is misspelt",
-		change: onShop(func(s shop) { s.declare("cluster: main, namespace: defualt") }),
+		change: onShop(func(s shop) { s.declare("cluster: main, namespace: defaults") }),
 		want:   grades{"serving:shop": "RED missing", "pods:shop": "INCONCLUSIVE", "errors:shop": "INCONCLUSIVE", "cluster:main": "LIVE"},
 	},
 	{

@@ -24,7 +24,8 @@ func TestAllowlistIsAsGoogleDescribes(t *testing.T) {
 		}
 		described := method.ReplyFields()
 		for _, field := range read.fields {
-			if !slices.Contains(described, field) && (!read.mayBeEmpty || !slices.Contains(listFields, field)) {
+			ofAnyList := read.mayBeEmpty && slices.Contains(listFields, field)
+			if !ofAnyList && !slices.Contains(described, field) {
 				t.Errorf("%s has no field %s, only %v", method.ID, field, described)
 			}
 		}

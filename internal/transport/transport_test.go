@@ -220,10 +220,11 @@ func TestEndlessBodyIsRefused(t *testing.T) {
 }
 
 func TestConcurrencyIsBounded(t *testing.T) {
-	var inFlight, most atomic.Int32
+	var overflowed atomic.Bool
+	var inFlight atomic.Int32
 	r := newRig(t, func(w http.ResponseWriter, req *http.Request) {
-		now := inFlight.Add(1)
-		for seen := most.Load(); now > seen && !most.CompareAndSwap(seen, now); seen = most.Load() {
+		if inFlight.Add(1) > maxInFlight {
+			overflowed.Store(true)
 		}
 		time.Sleep(20 * time.Millisecond)
 		inFlight.Add(-1)
@@ -238,8 +239,8 @@ func TestConcurrencyIsBounded(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if most.Load() > maxInFlight {
-		t.Errorf("%d requests were in flight", most.Load())
+	if overflowed.Load() {
+		t.Errorf("more than %d requests were in flight", maxInFlight)
 	}
 }
 

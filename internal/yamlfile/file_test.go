@@ -58,7 +58,7 @@ func TestMessages(t *testing.T) {
 		"aliased mistake once": {"name: &n x\nitems: [*n, *n]\n", `f:2: items: "x" is not a whole number from 1 to 9; write one in digits, without a unit`},
 		"tag":                  {"name: !important\n", "f:1: YAML takes a value that starts with ! for a tag; put it in quotes"},
 		"placeholder":          {"name: {{name}}\n", "f:1: a key must be a plain word; fill in any {{placeholder}}, and put a value that starts with { or [ in quotes"},
-		"near miss":            {"color: red\nnmae: a\nItems: []\n", "f:1: unknown key \"color\"; did you mean colour?\nf:2: unknown key \"nmae\"; did you mean name?\nf:3: unknown key \"Items\"; did you mean items?"},
+		"near miss":            {"color: red\nnam: a\nItems: []\n", "f:1: unknown key \"color\"; did you mean colour?\nf:2: unknown key \"nam\"; did you mean name?\nf:3: unknown key \"Items\"; did you mean items?"},
 		"other unknown key":    {"note: a\n", `loads f:1: unknown key "note" is ignored; remove it, or check its indentation`},
 		"no space, in braces":  {"{name:a}", "f:1: name has no space after its colon; add one"},
 		"no space":             {"colour: red\nname:a\nitems: []\n", "f:2" + invalid + `write each key as "key: value", with a space after the colon`},
