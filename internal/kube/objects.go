@@ -76,11 +76,17 @@ type Node struct {
 	Metadata `json:"metadata"`
 
 	Spec struct {
-		Unschedulable bool `json:"unschedulable,omitempty"`
+		Unschedulable bool    `json:"unschedulable,omitempty"`
+		Taints        []Taint `json:"taints,omitempty"`
 	} `json:"spec,omitzero"`
 	Status struct {
 		Conditions Conditions `json:"conditions"`
 	} `json:"status"`
+}
+
+// Taint keeps pods off a node.
+type Taint struct {
+	Key string `json:"key"`
 }
 
 // Workload is a Deployment or a StatefulSet.

@@ -305,4 +305,12 @@ var gkeScenarios = []scenario{
 		}),
 		want: grades{"currency:shop": "WARNING behind"},
 	},
+	{
+		name: "GKE: a running pool cannot grow",
+		change: onShop(func(s shop) {
+			s.cluster.NodePools[0].Conditions = []*container.StatusCondition{{CanonicalCode: "RESOURCE_EXHAUSTED", Message: "out of quota"}}
+		}),
+		want: grades{"cluster:main": "WARNING node-pool"},
+		says: texts{"cluster:main": {"out of quota"}},
+	},
 }

@@ -45,7 +45,7 @@ func allScenarios() []scenario {
 	return slices.Concat(
 		identityScenarios, edgeScenarios, servingScenarios, errorScenarios,
 		scheduleScenarios, safeguardScenarios, currencyScenarios, localScenarios,
-		appEngineScenarios, gkeScenarios,
+		appEngineScenarios, gkeScenarios, gkeObjectScenarios,
 	)
 }
 

@@ -22,7 +22,7 @@ var (
 	noCluster    = probes.Code{Name: "missing", Status: probes.Red, Severity: probes.High, Means: "The declared cluster does not exist"}
 	clusterDown  = probes.Code{Name: "down", Status: probes.Red, Severity: probes.High, Means: "The cluster is in error, or is being deleted"}
 	clusterWeak  = probes.Code{Name: "degraded", Status: probes.Warning, Severity: probes.High, Means: "GKE calls the cluster degraded, or reports a condition on it"}
-	poolInError  = probes.Code{Name: "node-pool", Status: probes.Warning, Severity: probes.High, Means: "A node pool is in error"}
+	poolInError  = probes.Code{Name: "node-pool", Status: probes.Warning, Severity: probes.High, Means: "A node pool is in error, or GKE reports a condition on it"}
 	nodesUnready = probes.Code{Name: "nodes", Status: probes.Warning, Severity: probes.High, Means: "A node is not ready", RedWhen: "none is"}
 	nodePressure = probes.Code{Name: "node-pressure", Status: probes.Warning, Severity: probes.Med, Means: "A node is short of memory, disk or process ids"}
 )
@@ -104,11 +104,10 @@ func judgeCluster(cluster kube.Cluster, describe string, a *probes.Assessment) {
 	}
 	for _, pool := range cluster.NodePools {
 		state := "the node pool " + pool.Name + " is " + explain(pool.Status, messagesOf(pool.Conditions, pool.StatusMessage))
-		switch pool.Status {
-		case "RUNNING", "RECONCILING", "PROVISIONING", "STOPPING": // pools come and go; the nodes tell how that went
-		case "ERROR", "RUNNING_WITH_ERROR":
+		switch {
+		case pool.Status == "ERROR" || pool.Status == "RUNNING_WITH_ERROR" || len(pool.Conditions) > 0:
 			a.Flag(poolInError.Of(state, describe))
-		default:
+		case !slices.Contains([]string{"RUNNING", "RECONCILING", "PROVISIONING", "STOPPING"}, pool.Status): // pools come and go; the nodes tell how that went
 			a.Unread(state+", a state that is not known", describe)
 		}
 	}
@@ -126,7 +125,7 @@ func judgeNodes(nodes []kube.Node, wholeList bool, now time.Time, a *probes.Asse
 	ready := 0
 	var down, pressed []string
 	for _, node := range nodes {
-		switch state := node.Status.Conditions.Get("Ready"); {
+		switch state := readinessOf(node); {
 		case state.True():
 			ready++
 		case !inTransit(node, state, now):
@@ -152,8 +151,25 @@ func judgeNodes(nodes []kube.Node, wholeList bool, now time.Time, a *probes.Asse
 	}
 }
 
+// readinessOf takes a node without a network as not ready, whatever its kubelet says.
+func readinessOf(node kube.Node) kube.Condition {
+	ready := node.Status.Conditions.Get("Ready")
+	if cutOff := node.Status.Conditions.Get("NetworkUnavailable"); ready.True() && cutOff.True() {
+		return kube.Condition{Status: "False", Since: cutOff.Since}
+	}
+	return ready
+}
+
 // inTransit reports whether a node is not ready because it is just joining or leaving.
+// One that joins says so itself; Unknown means that it has fallen silent.
 func inTransit(node kube.Node, ready kube.Condition, now time.Time) bool {
-	leaving := node.Spec.Unschedulable || !node.Deleted.IsZero()
-	return now.Sub(node.Created) < startupGrace || leaving && now.Sub(ready.Since) < startupGrace
+	joining := ready.False() && now.Sub(node.Created) < startupGrace
+	return now.Sub(ready.Since) < startupGrace && (joining || isLeaving(node))
+}
+
+// isLeaving takes in spot nodes, which Google may stop at any moment.
+func isLeaving(node kube.Node) bool {
+	return node.Spec.Unschedulable || !node.Deleted.IsZero() ||
+		slices.Contains(node.Spec.Taints, kube.Taint{Key: "ToBeDeletedByClusterAutoscaler"}) ||
+		node.Labels["cloud.google.com/gke-spot"] == "true" || node.Labels["cloud.google.com/gke-preemptible"] == "true"
 }

@@ -91,7 +91,7 @@ func describeCluster(ctx context.Context, env *probes.Env, in clusterName) (clus
 		})
 	}
 	nodes, err := c.Nodes(ctx)
-	return clusterView{shown, excerptOf(nodes, err, func(node kube.Node) bool { return node.Status.Conditions.Get("Ready").True() })}, nil
+	return clusterView{shown, excerptOf(nodes, err, func(node kube.Node) bool { return readinessOf(node).True() })}, nil
 }
 
 func describeWorkload(ctx context.Context, env *probes.Env, in serviceName) (map[string]kube.Workload, error) {
