@@ -152,6 +152,7 @@ type Pod struct {
 	Spec   PodSpec `json:"spec,omitzero"`
 	Status struct {
 		Phase          string            `json:"phase"`
+		Started        time.Time         `json:"startTime,omitzero"`
 		Reason         string            `json:"reason,omitempty"`
 		Message        string            `json:"message,omitempty"`
 		Conditions     Conditions        `json:"conditions,omitempty"`

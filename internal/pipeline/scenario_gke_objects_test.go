@@ -23,7 +23,25 @@ func secondNode(metadata, spec, conditions string) func(*world) {
 	})
 }
 
+// barePod has no more fields than Kubernetes insists on.
+func barePod(name, metadata, status string) string {
+	return `{"metadata": {"name": "` + name + `", ` + metadata + `}, "spec": {"nodeName": "node-a", "containers": [{"name": "main", "image": "shop:1"}]}, "status": {` + status + `}}`
+}
+
+// withPods has a Deployment of two replicas with that status, and a ready pod beside the others.
+func withPods(status string, others ...string) func(*world) {
+	return onShop(func(s shop) {
+		s.lists("deployments", `{"metadata": {"name": "shop", "namespace": "default", "generation": 1}, "status": {"replicas": 2, `+status+`},
+			"spec": {"replicas": 2, "selector": {"matchLabels": {"app": "shop"}}, "template": {"spec": {"containers": [{"name": "main", "image": "shop:1"}]}}}}`)
+		s.lists("pods", append([]string{barePod("shop-0", madeNow, readyPod)}, others...)...)
+	})
+}
+
 const (
+	oneReady  = `"readyReplicas": 1`
+	bothReady = `"readyReplicas": 2`
+	readyPod  = `"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]`
+
 	madeNow    = `"creationTimestamp": NOW`
 	madeBefore = `"creationTimestamp": OLD`
 	spotNode   = madeBefore + `, "labels": {"cloud.google.com/gke-spot": "true"}`
@@ -47,5 +65,39 @@ var gkeObjectScenarios = []scenario{
 		name:   "GKE: a ready node has no network",
 		change: secondNode(madeBefore, "", `{"type": "Ready", "status": "True"}, {"type": "NetworkUnavailable", "status": "True", "lastTransitionTime": OLD}`),
 		want:   grades{"cluster:main": "WARNING nodes"},
+	},
+	{name: "GKE: the objects have few fields", change: withPods(bothReady, barePod("shop-1", madeNow, readyPod)), want: everyShopRow("LIVE")},
+	{
+		name:   "GKE: no controller has counted a pod with an old image",
+		change: withPods(bothReady, strings.Replace(barePod("shop-1", madeNow, readyPod), "shop:1", "shop:0", 1)),
+		want:   grades{"serving:shop": "INCONCLUSIVE"},
+	},
+	{
+		name: "GKE: a pod without a template hash crashes",
+		change: withPods(oneReady, barePod("shop-1", madeNow+`, "ownerReferences": [{"kind": "ReplicaSet", "name": "shop-abc", "controller": true}]`,
+			`"phase": "Running", "containerStatuses": [{"name": "main", "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]`)),
+		want: grades{"serving:shop": "WARNING degraded", "pods:shop": "WARNING crash-loop"},
+	},
+	{
+		name:   "GKE: a new pod has long been unschedulable",
+		change: withPods(oneReady, barePod("shop-1", madeNow, `"phase": "Pending", "conditions": [{"type": "PodScheduled", "status": "False", "lastTransitionTime": OLD}]`)),
+		want:   grades{"serving:shop": "WARNING degraded", "pods:shop": "WARNING pending"},
+	},
+	{
+		name:   "GKE: a new pod's container has just failed",
+		change: withPods(oneReady, barePod("shop-1", madeNow, `"phase": "Running", "containerStatuses": [{"name": "main", "state": {"terminated": {"exitCode": 1}}}]`)),
+		want:   grades{"serving:shop": "WARNING degraded", "pods:shop": "WARNING not-ready"},
+	},
+	{
+		name:   "GKE: a pod is replaced over and over",
+		change: withPods(oneReady+`, "conditions": [{"type": "Available", "status": "False", "lastTransitionTime": OLD}]`, barePod("shop-1", madeNow, `"phase": "Pending"`)),
+		want:   grades{"serving:shop": "WARNING degraded", "pods:shop": "WARNING pending"},
+	},
+	{
+		name: "GKE: a pod ended with its spot node",
+		change: withPods(bothReady, barePod("shop-1", madeNow, readyPod), barePod("shop-2", madeBefore, `"phase": "Failed", "reason": "Terminated", "containerStatuses": [
+			{"name": "main", "restartCount": 1, "lastState": {"terminated": {"reason": "ContainerStatusUnknown", "exitCode": 137, "finishedAt": null}}}]`)),
+		want: everyShopRow("LIVE"),
+		says: texts{"pods:shop": {"0 restarts"}},
 	},
 }

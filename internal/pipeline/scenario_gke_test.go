@@ -313,4 +313,18 @@ var gkeScenarios = []scenario{
 		want: grades{"cluster:main": "WARNING node-pool"},
 		says: texts{"cluster:main": {"out of quota"}},
 	},
+	{
+		name:   "GKE: the only pod is new and pending",
+		change: onShop(func(s shop) { s.Replicas, s.Pods = 1, nil; s.AddPod(time.Minute).Unscheduled = true }),
+		want:   grades{"serving:shop": "RED not-ready", "pods:shop": "RED pending"},
+	},
+	{
+		name: "GKE: a StatefulSet grows one pod at a time",
+		change: onShop(func(s shop) {
+			s.cluster.Workloads = nil
+			set := s.cluster.AddWorkload(sim.StatefulSet, "shop", 2)
+			set.Replicas, set.AddPod(time.Minute).Unready = 5, true
+		}),
+		want: everyShopRow("LIVE"),
+	},
 }

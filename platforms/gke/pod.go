@@ -19,19 +19,37 @@ func isActive(pod kube.Pod) bool {
 }
 
 // isReady does not go by the phase alone, which is Running in a crash loop too.
+// The pod's condition or its containers must say so, and neither deny it.
 func isReady(pod kube.Pod) bool {
-	containers := pod.Status.Containers
-	return isActive(pod) && pod.Status.Phase == "Running" && !pod.Status.Conditions.Get("Ready").False() && len(containers) > 0 &&
+	containers, condition := pod.Status.Containers, pod.Status.Conditions.Get("Ready")
+	vouched := condition.True() || condition.Type == "" && len(containers) > 0
+	return isActive(pod) && pod.Status.Phase == "Running" && vouched &&
 		!slices.ContainsFunc(containers, func(c kube.ContainerStatus) bool { return !c.Ready || isStuck(c) })
 }
 
-// isStarting reports whether the pod is new, and nothing has gone wrong with it yet.
+// isStarting reports whether the pod is new by every date that it has, and nothing
+// has gone wrong with it yet.
 func isStarting(pod kube.Pod, now time.Time) bool {
-	return now.Sub(pod.Created) < startupGrace && !slices.ContainsFunc(containersOf(pod), func(c kube.ContainerStatus) bool { return isStuck(c) || c.Restarts > 0 })
+	recent := func(at time.Time) bool { return now.Sub(at) < startupGrace }
+	old := func(at time.Time) bool { return !at.IsZero() && !recent(at) }
+	return recent(pod.Created) && !old(pod.Status.Started) &&
+		!slices.ContainsFunc(pod.Status.Conditions, func(c kube.Condition) bool { return !c.True() && !recent(c.Since) }) &&
+		!slices.ContainsFunc(containersOf(pod), func(c kube.ContainerStatus) bool {
+			return isStuck(c) || c.Restarts > 0 || c.State.Terminated.ExitCode != 0 || old(c.State.Running.Started)
+		})
 }
 
+// containersOf takes back the restart that a kubelet books for a container which it
+// no longer finds when the pod ends, as happens whenever a spot node is stopped.
 func containersOf(pod kube.Pod) []kube.ContainerStatus {
-	return slices.Concat(pod.Status.InitContainers, pod.Status.Containers)
+	containers := slices.Concat(pod.Status.InitContainers, pod.Status.Containers)
+	for i := range containers {
+		if c := &containers[i]; !isActive(pod) && c.LastState.Terminated.Reason == "ContainerStatusUnknown" {
+			c.Restarts = max(c.Restarts-1, 0)
+			c.LastState.Terminated.Finished = lastChange(pod)
+		}
+	}
+	return containers
 }
 
 // isStuck takes any reason for waiting as a fault, but those of a normal start.

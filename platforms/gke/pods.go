@@ -20,7 +20,7 @@ var (
 	crashLoop   = probes.Code{Name: "crash-loop", Status: probes.Warning, Severity: probes.High, Means: "A container keeps crashing", RedWhen: noneReady}
 	imagePull   = probes.Code{Name: "image-pull", Status: probes.Warning, Severity: probes.High, Means: "An image cannot be pulled", RedWhen: noneReady}
 	cannotStart = probes.Code{Name: "cannot-start", Status: probes.Warning, Severity: probes.High, Means: "A container cannot be created, as when its configuration is missing", RedWhen: noneReady}
-	pending     = probes.Code{Name: "pending", Status: probes.Warning, Severity: probes.High, Means: "A pod has waited over 10 minutes to start", RedWhen: noneReady}
+	pending     = probes.Code{Name: "pending", Status: probes.Warning, Severity: probes.High, Means: "A pod waits too long to start", RedWhen: noneReady}
 	unready     = probes.Code{Name: "not-ready", Status: probes.Warning, Severity: probes.High, Means: "A pod has started, and is not ready", RedWhen: noneReady}
 	oomKilled   = probes.Code{Name: "oom-killed", Status: probes.Warning, Severity: probes.Med, Means: "A container ran out of memory in the window"}
 	restarted   = probes.Code{Name: "restarts", Status: probes.Warning, Severity: probes.Med, Means: "A container restarted in the window"}
@@ -68,6 +68,7 @@ func judgePods(env *probes.Env, w workload, pods []kube.Pod, wholeList bool, a *
 		return
 	}
 	ready, restarts, atLeast := 0, 0, !wholeList
+	patient := !wholeList || w.mayBeStarting(env.Now) && slices.ContainsFunc(pods, isReady)
 	struck, firstDetail := map[probes.Code][]string{}, map[probes.Code]string{}
 	for _, pod := range pods {
 		if isReady(pod) {
@@ -75,7 +76,7 @@ func judgePods(env *probes.Env, w workload, pods []kube.Pod, wholeList bool, a *
 		}
 		count, exact := restartsSince(pod, env.WindowStart())
 		restarts, atLeast = restarts+count, atLeast || !exact
-		for _, f := range faultsOf(pod, env.WindowStart(), env.Now) {
+		for _, f := range faultsOf(pod, env.WindowStart(), patient && isStarting(pod, env.Now)) {
 			if names := struck[f.code]; len(names) == 0 || names[len(names)-1] != pod.Name {
 				struck[f.code], firstDetail[f.code] = append(names, pod.Name), cmp.Or(firstDetail[f.code], f.detail)
 			}
@@ -129,14 +130,14 @@ func restartsSince(pod kube.Pod, start time.Time) (count int, exact bool) {
 	return count, exact
 }
 
-func faultsOf(pod kube.Pod, start, now time.Time) (faults []fault) {
+func faultsOf(pod kube.Pod, start time.Time, starting bool) (faults []fault) {
 	if pod.Status.Reason == "Evicted" {
 		if notBefore(lastChange(pod), start) {
 			faults = append(faults, fault{evicted, explain("evicted", pod.Status.Message)})
 		}
 		return faults
 	}
-	if isActive(pod) && !isReady(pod) && !isStarting(pod, now) {
+	if isActive(pod) && !isReady(pod) && !starting {
 		faults = append(faults, fault{obstacleOf(pod), whyNotReady(pod)})
 	}
 	for _, c := range containersOf(pod) {

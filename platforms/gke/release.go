@@ -77,6 +77,7 @@ func mainContainer(w workload, pod kube.Pod) kube.Container {
 		},
 		func(c kube.Container) bool { return declared(c) && !isSidecar(c) },
 		declared,
+		func(c kube.Container) bool { return !isSidecar(c) },
 	} {
 		if i := slices.IndexFunc(pod.Spec.Containers, likeliest); i >= 0 {
 			return pod.Spec.Containers[i]

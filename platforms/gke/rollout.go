@@ -35,6 +35,7 @@ func (platform) Rollout(ctx context.Context, env *probes.Env, service manifest.S
 // replicas is how a workload's pods stand.
 type replicas struct {
 	ready    int
+	updated  int
 	starting int    // not ready, but too young to be blamed
 	trouble  string // what is wrong with the first of the others; "" if there is none
 }
@@ -48,7 +49,7 @@ func countReplicas(w workload, pods []kube.Pod, now time.Time, wholeList bool) r
 		case !isActive(pod):
 		case isReady(pod):
 			counted.ready++
-		case isStarting(pod, now):
+		case isStarting(pod, now) && w.mayBeStarting(now):
 			counted.starting++
 		case counted.trouble == "":
 			counted.trouble = pod.Name + ": " + whyNotReady(pod)
@@ -57,15 +58,32 @@ func countReplicas(w workload, pods []kube.Pod, now time.Time, wholeList bool) r
 	if !wholeList || len(pods) == 0 {
 		counted.ready = w.Status.Ready
 	}
-	counted.ready = min(counted.ready, w.Status.Ready)
+	counted.ready, counted.updated = min(counted.ready, w.Status.Ready), countUpdated(w, pods)
 	return counted
+}
+
+// countUpdated goes by the pods' images where no controller has counted.
+func countUpdated(w workload, pods []kube.Pod) (updated int) {
+	if w.Status.ObservedGeneration > 0 || w.Status.Updated > 0 {
+		return w.Status.Updated
+	}
+	for _, pod := range pods {
+		lacks := func(wanted kube.Container) bool {
+			return !slices.ContainsFunc(pod.Spec.Containers, func(c kube.Container) bool { return c.Image == wanted.Image })
+		}
+		if isActive(pod) && !slices.ContainsFunc(w.Spec.Template.Spec.Containers, lacks) {
+			updated++
+		}
+	}
+	return updated
 }
 
 // judgeRollout reports whether anything may be serving.
 func judgeRollout(w workload, counted replicas, a *probes.Assessment) bool {
 	wanted, describe := w.Spec.Replicas, w.command("describe")
+	waitsItsTurn := w.kind == statefulSet && counted.starting > 0 // it adds one pod at a time
 	readiness := fmt.Sprintf("%d of %d replicas ready", counted.ready, wanted)
-	a.Saw("%s %s: %s, %d up to date", w.kind, w.Name, readiness, w.Status.Updated)
+	a.Saw("%s %s: %s, %d up to date", w.kind, w.Name, readiness, counted.updated)
 	stall := stallOf(w)
 	switch {
 	case wanted == 0:
@@ -75,7 +93,7 @@ func judgeRollout(w workload, counted replicas, a *probes.Assessment) bool {
 		summary := "no replica is ready: " + cmp.Or(counted.trouble, stall.Message, "none has started yet")
 		a.Flag(platforms.NotReady.Of(summary, describe).Began(unavailableSince(w)))
 		return false
-	case counted.trouble != "" || counted.ready+counted.starting < wanted:
+	case counted.trouble != "" || counted.ready+counted.starting < wanted && !waitsItsTurn:
 		a.Flag(platforms.Degraded.Of(readiness+"; "+cmp.Or(counted.trouble, "the others are absent or not counted as ready"), describe))
 	case counted.starting > 0:
 		a.Saw("%d starting", counted.starting)
@@ -90,7 +108,7 @@ func judgeRollout(w workload, counted replicas, a *probes.Assessment) bool {
 // judgeUpdate says whether the newest template is the one that runs.
 func judgeUpdate(w workload, counted replicas, a *probes.Assessment) {
 	stall, strategy := stallOf(w), w.Spec.UpdateStrategy
-	old := w.Status.Replicas - w.Status.Updated
+	old := w.Status.Replicas - counted.updated
 	behind := fmt.Sprintf("%d of %d replicas do not run the newest template", old, w.Status.Replicas)
 	switch {
 	case stall.Type != "":
@@ -101,7 +119,7 @@ func judgeUpdate(w workload, counted replicas, a *probes.Assessment) {
 		a.Flag(platforms.Traffic.Of(behind+", as its update strategy holds them back", "delete the old pods, or lower the partition"))
 	case old > 0 && w.kind == statefulSet && counted.trouble != "": // it has no deadline, and would wait for ever
 		a.Flag(platforms.RolloutFailed.Of("the rollout waits for "+counted.trouble, w.command("describe")))
-	case old > 0 || w.Status.ObservedGeneration < w.Generation:
+	case old > 0 || w.Status.ObservedGeneration > 0 && w.Status.ObservedGeneration < w.Generation:
 		a.Unread("a rollout is under way", "run again when it has finished")
 	}
 }
@@ -122,4 +140,11 @@ func unavailableSince(w workload) time.Time {
 		return available.Since
 	}
 	return time.Time{}
+}
+
+// mayBeStarting is false once the workload has long been short of replicas: pods
+// that are replaced over and over are always new.
+func (w workload) mayBeStarting(now time.Time) bool {
+	available := w.Status.Conditions.Get("Available")
+	return !available.False() || now.Sub(available.Since) < startupGrace
 }

@@ -111,5 +111,5 @@ func listPods(ctx context.Context, env *probes.Env, in serviceName) (excerpt[kub
 	for i := range pods {
 		pods[i].Spec.Containers = nil // describe_workload shows them once
 	}
-	return excerptOf(pods, err, func(pod kube.Pod) bool { return len(faultsOf(pod, env.WindowStart(), env.Now)) == 0 }), nil
+	return excerptOf(pods, err, func(pod kube.Pod) bool { return len(faultsOf(pod, env.WindowStart(), false)) == 0 }), nil
 }

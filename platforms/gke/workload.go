@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/kube"
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
@@ -67,16 +68,20 @@ func findWorkload(ctx context.Context, env *probes.Env, service manifest.Service
 // pods of a job or a sibling too, so it takes their controller into account.
 func (w workload) pods(ctx context.Context) ([]kube.Pod, error) {
 	selected, err := w.cluster.Pods(ctx, w.Namespace, w.Spec.Selector)
-	return slices.DeleteFunc(slices.Clone(selected), func(pod kube.Pod) bool {
-		switch owner := pod.Controller(); owner.Kind {
-		case "":
-			return false
-		case "ReplicaSet":
-			return w.kind != deployment || owner.Name != w.Name+"-"+pod.Labels["pod-template-hash"]
-		default:
-			return w.kind != statefulSet || owner.Kind != "StatefulSet" || owner.Name != w.Name
-		}
-	}), err
+	return slices.DeleteFunc(slices.Clone(selected), func(pod kube.Pod) bool { return !w.controls(pod.Controller()) }), err
+}
+
+// controls reports whether the owner is the workload, one of its ReplicaSets, or nobody.
+func (w workload) controls(owner kube.Owner) bool {
+	switch owner.Kind {
+	case "":
+		return true
+	case "ReplicaSet":
+		hash, named := strings.CutPrefix(owner.Name, w.Name+"-")
+		return w.kind == deployment && (named && !strings.Contains(hash, "-") || owner.Name == w.Name)
+	default:
+		return strings.EqualFold(owner.Kind, w.kind) && owner.Name == w.Name
+	}
 }
 
 func (w workload) errNoPods() error {
