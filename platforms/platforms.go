@@ -47,6 +47,12 @@ type Platform interface {
 	Usage(ctx context.Context, env *probes.Env, service manifest.Service, a *probes.Assessment) (Usage, error)
 }
 
+// Widener is a Platform whose services can log under names that only a read reveals.
+type Widener interface {
+	// Widen returns the service's Scope with those names, and whether there are any.
+	Widen(ctx context.Context, env *probes.Env, service manifest.Service) (telemetry.Scope, bool)
+}
+
 // ErrNotApplicable says that the platform has no such notion.
 var ErrNotApplicable = errors.New("does not apply to this platform")
 

@@ -193,7 +193,28 @@ var gkeScenarios = []scenario{
 		}),
 		want: grades{"errors:shop": "WARNING logged"},
 	},
-	{name: "GKE: a pod has a name of its own", change: onShop(func(s shop) { s.Pods[0].Name = "adopted" }), want: grades{"errors:shop": "INCONCLUSIVE"}},
+	{name: "GKE: a pod has a name of its own", change: onShop(func(s shop) { s.Pods[0].Name = "adopted" }), want: everyShopRow("LIVE")},
+	{
+		name: "GKE: a pod with a name of its own logs errors",
+		change: onShop(func(s shop) {
+			s.AddErrors(1, day, "out of stock")
+			s.Pods[0].Name = "shop-abc"
+			s.AddErrors(2, day, "ERROR no route").Severity = ""
+			s.AddErrors(4, day, "of another").Resource.Labels["pod_name"] = "shop-abcd"
+		}),
+		want: grades{"errors:shop": "WARNING logged no-severity"},
+		then: wantCounts("errors:shop", probes.ErrorCounts{Window: 3}),
+	},
+	{
+		name: "GKE: too many pods have names of their own",
+		change: onShop(func(s shop) {
+			for range 51 {
+				s.AddPod(day).Name += "-own"
+			}
+		}),
+		want: grades{"errors:shop": "INCONCLUSIVE"},
+	},
+	{name: "GKE: logging is off, though components are listed", change: onShop(func(s shop) { s.cluster.LoggingService = "none" }), want: grades{"errors:shop": "INCONCLUSIVE"}},
 	{
 		name:   "GKE: only the system's logs are sent",
 		change: onShop(func(s shop) { s.cluster.LoggingConfig.ComponentConfig.EnableComponents = []string{"SYSTEM_COMPONENTS"} }),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/telemetry"
+	"github.com/cloud-checkup/cloud-checkup/platforms"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
@@ -25,17 +26,37 @@ const anyStatus = "12345"
 type AppErrors struct {
 	Tally
 
-	Unmapped       int // entries of the sample that have no severity
+	Scope          telemetry.Scope // what was searched
+	Unmapped       int             // entries of the sample that have no severity
 	Ignored        int64
 	IgnoredAtLeast bool
 }
 
-// AppErrors counts a service's application errors.
+// party is the services that share a search.
+type party struct {
+	key      string
+	services []Service
+}
+
+// AppErrors counts a service's application errors. The shared search waits for no
+// platform, so a service that turns out to log under more names gets its own.
 func (inv Inventory) AppErrors(ctx context.Context, env *probes.Env, service Service) AppErrors {
+	services, _ := inv.Services(ctx, env) // a list that failed has its own row
+	found := party{services: services}.appErrors(ctx, env, service)
+	if platform, ok := service.On.(platforms.Widener); ok {
+		if wider, differs := platform.Widen(ctx, env, service.Service); differs {
+			service.Scope = wider
+			return party{service.ID, []Service{service}}.appErrors(ctx, env, service)
+		}
+	}
+	return found
+}
+
+func (p party) appErrors(ctx context.Context, env *probes.Env, service Service) AppErrors {
 	waitRouting := probes.Start(func() (*telemetry.Routing, error) { return telemetry.ReadRouting(ctx, env) })
 	waitMetric := probes.Start(func() (telemetry.Counts, error) { return telemetry.SevereEntries(ctx, env, service.Scope, false) })
-	waitIgnored := probes.Start(func() (telemetry.Sample, error) { return inv.ignoredErrors(ctx, env, service), nil })
-	sample := errorSampleOf(inv.sweepErrors(ctx, env), service)
+	waitIgnored := probes.Start(func() (telemetry.Sample, error) { return p.ignoredErrors(ctx, env, service), nil })
+	sample := errorSampleOf(p.sweepErrors(ctx, env), service)
 
 	metric, metricErr := waitMetric()
 	ignored, _ := waitIgnored()
@@ -64,6 +85,7 @@ func reconcile(env *probes.Env, service Service, found errorSample, ignored tele
 	severeCounts, allCounts := telemetry.CountEntries(env, severe), telemetry.CountEntries(env, sample.Entries)
 	result := AppErrors{
 		Tally:    Tally{Counts: allCounts, Sample: sample.Entries, Requests: telemetry.NewCounts(env), Unread: []error{metricErr}},
+		Scope:    service.Scope,
 		Unmapped: unmapped,
 	}
 	if metricIsUsable := len(service.IgnoreErrors) == 0 || ignored.Err == nil && len(ignored.Entries) == 0; metricIsUsable {
@@ -113,11 +135,10 @@ func errorSampleOf(samples map[string]telemetry.Sample, service Service) errorSa
 	return errorSample{telemetry.Sample{Entries: entries, Err: cmp.Or(unmapped.Err, sample.Err)}, unmapped.Err == nil}
 }
 
-func (inv Inventory) sweepErrors(ctx context.Context, env *probes.Env) map[string]telemetry.Sample {
-	samples, _ := probes.Once(env, "app errors", func() (map[string]telemetry.Sample, error) {
-		services, _ := inv.Services(ctx, env) // a list that failed has its own row
+func (p party) sweepErrors(ctx context.Context, env *probes.Env) map[string]telemetry.Sample {
+	samples, _ := probes.Once(env, "app errors "+p.key, func() (map[string]telemetry.Sample, error) {
 		var subjects []telemetry.Subject
-		for _, service := range services {
+		for _, service := range p.services {
 			subject := errorsOf(env, service, func(entry telemetry.Entry) bool { return !entry.Matches(service.IgnoreErrors) })
 			if len(service.IgnoreErrors) > 0 {
 				subject.Group = telemetry.And(subject.Group, telemetry.Not(telemetry.MessageFilter(service.IgnoreErrors)))
@@ -138,14 +159,13 @@ func (inv Inventory) sweepErrors(ctx context.Context, env *probes.Env) map[strin
 	return samples
 }
 
-func (inv Inventory) ignoredErrors(ctx context.Context, env *probes.Env, of Service) telemetry.Sample {
+func (p party) ignoredErrors(ctx context.Context, env *probes.Env, of Service) telemetry.Sample {
 	if len(of.IgnoreErrors) == 0 {
 		return telemetry.Sample{}
 	}
-	samples, _ := probes.Once(env, "ignored errors", func() (map[string]telemetry.Sample, error) {
-		services, _ := inv.Services(ctx, env)
+	samples, _ := probes.Once(env, "ignored errors "+p.key, func() (map[string]telemetry.Sample, error) {
 		var subjects []telemetry.Subject
-		for _, service := range services {
+		for _, service := range p.services {
 			if len(service.IgnoreErrors) > 0 {
 				subject := errorsOf(env, service, func(entry telemetry.Entry) bool { return entry.Lines == nil || entry.Matches(service.IgnoreErrors) })
 				matching := telemetry.MessageFilter(service.IgnoreErrors)

@@ -124,20 +124,48 @@ func (platform) Observable(ctx context.Context, env *probes.Env, service manifes
 		return need.New("the cluster "+cluster.Name+" does not send its workloads' logs to Cloud Logging",
 			"turn that on ("+clusterCommand(env, service, "update")+" --logging SYSTEM,WORKLOAD), or list the row under skip")
 	}
-	w, err := findWorkload(ctx, env, service)
-	if err != nil {
-		return err
-	}
-	pods, err := w.pods(ctx)
-	names := podNames(service.Name)
-	if i := slices.IndexFunc(pods, func(pod kube.Pod) bool { return !names.MatchString(pod.Name) }); i >= 0 {
-		return need.New("the pod "+pods[i].Name+" is not named after its workload, so the search misses its logs", "add an extra row with a log_filter for it, and list this row under skip")
+	strays, err := straysOf(ctx, env, service)
+	if len(strays) > mostStrays {
+		return need.New(fmt.Sprintf("over %d pods are not named after their workload, so the search misses logs", mostStrays), "add an extra row with a log_filter for them, and list this row under skip")
 	}
 	return err
 }
 
+// A log filter has room for this many pods' names.
+const mostStrays = 50
+
+var _ platforms.Widener = platform{}
+
+// Widen adds the pods that were adopted or made by hand.
+func (p platform) Widen(ctx context.Context, env *probes.Env, service manifest.Service) (telemetry.Scope, bool) {
+	strays, _ := straysOf(ctx, env, service) // Observable reports it
+	scope := p.Scope(service)
+	pattern := scope.Patterns["pod_name"].String()
+	for _, name := range strays[:min(len(strays), mostStrays)] {
+		pattern += "|^" + regexp.QuoteMeta(name) + "$"
+	}
+	scope.Patterns["pod_name"] = regexp.MustCompile(pattern)
+	return scope, len(strays) > 0
+}
+
+// straysOf names the workload's pods that podNames does not match.
+func straysOf(ctx context.Context, env *probes.Env, service manifest.Service) (strays []string, _ error) {
+	w, err := findWorkload(ctx, env, service)
+	if err != nil {
+		return nil, err
+	}
+	pods, err := w.pods(ctx)
+	usual := podNames(service.Name)
+	for _, pod := range pods {
+		if !usual.MatchString(pod.Name) {
+			strays = append(strays, pod.Name)
+		}
+	}
+	return strays, err
+}
+
 func shipsLogs(cluster kube.Cluster) bool {
-	if config := cluster.LoggingConfig; config != nil && config.ComponentConfig != nil {
+	if config := cluster.LoggingConfig; config != nil && config.ComponentConfig != nil && cluster.LoggingService != "none" {
 		return slices.Contains(config.ComponentConfig.EnableComponents, "WORKLOADS")
 	}
 	return cluster.LoggingService == "logging.googleapis.com/kubernetes"

@@ -35,7 +35,7 @@ func Check(inventory workload.Inventory) probes.Check {
 }
 
 func judge(env *probes.Env, service workload.Service, found workload.AppErrors, a *probes.Assessment) {
-	filter := service.Scope.Filter()
+	filter := found.Scope.Filter()
 	if found.Unmapped == 0 {
 		filter = telemetry.And(filter, "severity>=ERROR")
 	}
