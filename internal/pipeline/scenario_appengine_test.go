@@ -207,4 +207,12 @@ var appEngineScenarios = []scenario{
 		change: appInRepo(func(_ repo, s *sim.AppService) { s.Deploy("20261224t101500", day) }),
 		want:   grades{"currency:default": "INCONCLUSIVE"},
 	},
+	{
+		name: "App Engine: tolerated errors stand in front of many inside requests",
+		change: onApp("error_tolerance: 2000", func(_ *world, s *sim.AppService) {
+			s.AddErrors(600, day, "tolerated")
+			s.AddRequests(sim.Requests{Count: 90_000, Age: 2 * day, Status: 200}, "mail was not sent")
+		}),
+		want: grades{"errors:default": "INCONCLUSIVE"},
+	},
 }

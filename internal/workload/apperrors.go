@@ -81,7 +81,7 @@ func reconcile(env *probes.Env, service Service, found errorSample, ignored tele
 	sample := found.Sample
 	severe := slices.DeleteFunc(slices.Clone(sample.Entries), func(entry telemetry.Entry) bool { return !entry.Severe() })
 	unmapped := len(sample.Entries) - len(severe)
-	severe = slices.DeleteFunc(severe, func(entry telemetry.Entry) bool { return service.Scope.Source.IsRequestLog(entry.Log) })
+	severe = slices.DeleteFunc(severe, service.metricMisses)
 	severeCounts, allCounts := telemetry.CountEntries(env, severe), telemetry.CountEntries(env, sample.Entries)
 	result := AppErrors{
 		Tally:    Tally{Counts: allCounts, Sample: sample.Entries, Requests: telemetry.NewCounts(env), Unread: []error{metricErr}},
@@ -90,8 +90,7 @@ func reconcile(env *probes.Env, service Service, found errorSample, ignored tele
 	}
 	if metricIsUsable := len(service.IgnoreErrors) == 0 || ignored.Err == nil && len(ignored.Entries) == 0; metricIsUsable {
 		result.Counts = severeCounts.OrMore(metric).Plus(allCounts.Minus(severeCounts))
-		restIsKnown := len(severe)+unmapped == len(sample.Entries) && found.unmappedKnown
-		result.cutShort(sample, metricErr == nil && restIsKnown && metric.Window() >= max(severeCounts.Window(), 1))
+		result.cutShort(sample, metricErr == nil && found.restIsKnown && metric.Window() >= max(severeCounts.Window(), 1))
 		return result
 	}
 	result.cutShort(sample, false)
@@ -105,34 +104,43 @@ func reconcile(env *probes.Env, service Service, found errorSample, ignored tele
 	return result
 }
 
-const unmappedKey = "/unmapped"
+const restKey = "/rest"
 
-// bySeverity splits a subject in two. Tolerated errors may crowd their own search,
+// metricMisses reports whether an error is left out of the metric's total.
+func (s Service) metricMisses(entry telemetry.Entry) bool {
+	return !entry.Severe() || s.Scope.Source.IsRequestLog(entry.Log)
+}
+
+// byMetric splits a subject in two. Tolerated errors may crowd their own search,
 // as the metric has their total, but not that for errors which it cannot count.
-func bySeverity(whole telemetry.Subject) []telemetry.Subject {
-	severe, unmapped := whole, whole
-	severe.Group = telemetry.And(whole.Group, "severity>=ERROR")
-	severe.Owns = func(entry telemetry.Entry) bool { return entry.Severe() && whole.Owns(entry) }
-	unmapped.Key, unmapped.Group, unmapped.Counted = whole.Key+unmappedKey, telemetry.And(whole.Group, "NOT severity>=ERROR"), nil
-	unmapped.Owns = func(entry telemetry.Entry) bool { return !entry.Severe() && whole.Owns(entry) }
-	return []telemetry.Subject{severe, unmapped}
+func byMetric(env *probes.Env, service Service, whole telemetry.Subject) []telemetry.Subject {
+	inMetric := "severity>=ERROR"
+	if source := service.Scope.Source; source.RequestsHoldErrors {
+		inMetric = telemetry.And(inMetric, telemetry.Not(source.RequestFilter(env.Manifest.Project)))
+	}
+	counted, rest := whole, whole
+	counted.Group = telemetry.And(whole.Group, inMetric)
+	counted.Owns = func(entry telemetry.Entry) bool { return !service.metricMisses(entry) && whole.Owns(entry) }
+	rest.Key, rest.Group, rest.Counted = whole.Key+restKey, telemetry.And(whole.Group, telemetry.Not(inMetric)), nil
+	rest.Owns = func(entry telemetry.Entry) bool { return service.metricMisses(entry) && whole.Owns(entry) }
+	return []telemetry.Subject{counted, rest}
 }
 
 type errorSample struct {
 	telemetry.Sample
 
-	unmappedKnown bool // no error without a severity is thought to be missing
+	restIsKnown bool // it is thought to hold every error that the metric misses
 }
 
 func errorSampleOf(samples map[string]telemetry.Sample, service Service) errorSample {
 	sample := samples[service.ID]
-	unmapped, split := samples[service.ID+unmappedKey]
+	rest, split := samples[service.ID+restKey]
 	if !split {
-		return errorSample{sample, !slices.ContainsFunc(sample.Entries, func(entry telemetry.Entry) bool { return !entry.Severe() })}
+		return errorSample{sample, !slices.ContainsFunc(sample.Entries, service.metricMisses)}
 	}
-	entries := slices.Concat(sample.Entries, unmapped.Entries)
+	entries := slices.Concat(sample.Entries, rest.Entries)
 	slices.SortStableFunc(entries, func(a, b telemetry.Entry) int { return b.Time.Compare(a.Time) })
-	return errorSample{telemetry.Sample{Entries: entries, Err: cmp.Or(unmapped.Err, sample.Err)}, unmapped.Err == nil}
+	return errorSample{telemetry.Sample{Entries: entries, Err: cmp.Or(rest.Err, sample.Err)}, rest.Err == nil}
 }
 
 func (p party) sweepErrors(ctx context.Context, env *probes.Env) map[string]telemetry.Sample {
@@ -151,7 +159,7 @@ func (p party) sweepErrors(ctx context.Context, env *probes.Env) map[string]tele
 			if service.Tolerance == (manifest.Tolerance{}) {
 				subjects = append(subjects, subject)
 			} else {
-				subjects = append(subjects, bySeverity(subject)...)
+				subjects = append(subjects, byMetric(env, service, subject)...)
 			}
 		}
 		return telemetry.Sweep(ctx, env, telemetry.ErrorFilter(), subjects, appErrorTurns), nil
