@@ -91,7 +91,7 @@ var appEngineScenarios = []scenario{
 			s.Deploy("live", day).Env = "flexible"
 		}),
 		want: grades{"serving:default": "LIVE", "cost": "WARNING idle-versions"},
-		says: texts{"cost": {"4 versions", "warm (minimum instances), basic (basic scaling), manual (manual scaling), flex (flexible)"}},
+		says: texts{"cost": {"3 versions", "warm (minimum instances), manual (manual scaling), flex (flexible)"}},
 	},
 	{
 		name: "App Engine: old versions are stopped or scale to zero",

@@ -64,8 +64,6 @@ func whyItBills(version *api.Version) string {
 		return "flexible"
 	case version.ManualScaling != nil:
 		return "manual scaling"
-	case version.BasicScaling != nil:
-		return "basic scaling"
 	case automatic.MinIdleInstances > 0 || automatic.StandardSchedulerSettings != nil && automatic.StandardSchedulerSettings.MinInstances > 0:
 		return "minimum instances"
 	default:
