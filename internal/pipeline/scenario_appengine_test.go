@@ -215,4 +215,14 @@ var appEngineScenarios = []scenario{
 		}),
 		want: grades{"errors:default": "INCONCLUSIVE"},
 	},
+	{
+		name:   "App Engine: an exclusion drops all below ERROR",
+		change: onApp("", func(w *world, _ *sim.AppService) { w.Exclude("severity<ERROR") }),
+		want:   grades{"edge:/": "INCONCLUSIVE", "serving:default": "LIVE", "errors:default": "LIVE"},
+	},
+	{
+		name:   "App Engine: an exclusion drops health checks",
+		change: onApp("", func(w *world, _ *sim.AppService) { w.Exclude(`protoPayload.resource="/health" AND severity<ERROR`) }),
+		want:   grades{"edge:/": "LIVE", "serving:default": "LIVE", "errors:default": "LIVE"},
+	},
 }

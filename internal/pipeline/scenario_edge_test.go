@@ -30,6 +30,11 @@ func balancerFails(w *world, count int, age time.Duration) {
 	})
 }
 
+func balancerSays(w *world, details string, count int) {
+	balancerFails(w, count, 2*day)
+	w.Logs[len(w.Logs)-1].JSON = map[string]any{"statusDetails": details}
+}
+
 const expectedOrigin = "cors_origin: https://shop.example.com"
 
 var edgeScenarios = []scenario{
@@ -145,6 +150,32 @@ var edgeScenarios = []scenario{
 			balancerFails(w, 90_000, 2*day)
 		},
 		want: grades{"edge:/": "WARNING 5xx"},
+	},
+	{
+		name: "a load balancer's own failures stand beside as many tolerated ones",
+		change: func(w *world) {
+			onAPI("error_tolerance: 20", func(s *sim.Service) { s.Add5xx(8, 2*day) })(w)
+			balancerSays(w, "failed_to_connect_to_backend", 8)
+		},
+		want: grades{"edge:/": "WARNING 5xx", "serving:api": "LIVE"},
+	},
+	{name: "a backend that is not checked fails", change: func(w *world) { balancerSays(w, "response_sent_by_backend", 3) }, want: grades{"edge:/": "WARNING 5xx"}},
+	{
+		name: "a private worker fails as often as the load balancer",
+		change: func(w *world) {
+			w.Service("api").Public = false
+			w.Service("api").AddRequests(sim.Requests{Count: 3, Age: 2 * day, Status: 500, URL: "https://worker.example.com/"})
+			balancerFails(w, 3, 2*day)
+		},
+		want: grades{"edge:/": "WARNING 5xx"},
+	},
+	{
+		name: "a lower bound of failures is within a tolerance",
+		change: func(w *world) {
+			w.Services, w.DisabledAPIs = "[{name: api, error_tolerance: 2000}]", []string{sim.Monitoring}
+			w.Service("api").Add5xx(90_000, day)
+		},
+		want: grades{"edge:/": "INCONCLUSIVE", "serving:api": "INCONCLUSIVE"},
 	},
 	{
 		name: "a private worker fails on its own path",

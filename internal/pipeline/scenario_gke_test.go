@@ -348,4 +348,22 @@ var gkeScenarios = []scenario{
 		}),
 		want: everyShopRow("LIVE"),
 	},
+	{
+		name:   "GKE: an exclusion drops the load balancer's warnings",
+		change: onShop(func(s shop) { s.w.Exclude("severity<ERROR") }),
+		want:   grades{"edge:/": "INCONCLUSIVE", "errors:shop": "LIVE"},
+	},
+	{
+		name:   "GKE: an exclusion drops the load balancer's successes",
+		change: onShop(func(s shop) { s.w.Exclude(`resource.type="http_load_balancer" AND httpRequest.status<500`) }),
+		want:   grades{"edge:/": "LIVE"},
+	},
+	{
+		name: "GKE: the load balancer's log is dropped, beside Cloud Run",
+		change: onShop(func(s shop) {
+			s.declare("cluster: main}, {name: api")
+			s.w.Exclude(`resource.type="http_load_balancer"`)
+		}),
+		want: grades{"edge:/": "INCONCLUSIVE"},
+	},
 }

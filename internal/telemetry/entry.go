@@ -17,6 +17,9 @@ import (
 
 const maxMessage = 2000
 
+// SentByBackend is a load balancer's statusDetails for an answer that it only passed on.
+const SentByBackend = "response_sent_by_backend"
+
 var errorSeverities = []string{"ERROR", "CRITICAL", "ALERT", "EMERGENCY"}
 
 // messageFields are where structured logs keep their text, likeliest first.
@@ -34,11 +37,12 @@ type Entry struct {
 	JSON         string            // the whole jsonPayload, not yet redacted; only with Query.KeepJSON
 
 	// Of a request.
-	Status    int
-	Host      string
-	Path      string
-	UserAgent string
-	Lines     []string // the errors that the application logged during it; not yet redacted
+	Status     int
+	Host       string
+	Path       string
+	UserAgent  string
+	ByBalancer bool     // a load balancer made the answer up itself
+	Lines      []string // the errors that the application logged during it; not yet redacted
 }
 
 // Severe reports whether the entry's own severity is ERROR or above.
@@ -88,7 +92,8 @@ func (e *Entry) readJSON(payload []byte) {
 		_ = json.Unmarshal(fields[name], &value) // a field of another type is no text
 		return value
 	}
-	e.Level = text("level")
+	details := text("statusDetails")
+	e.Level, e.ByBalancer = text("level"), details != "" && details != SentByBackend
 	for _, name := range messageFields {
 		e.Message = cmp.Or(e.Message, text(name))
 	}

@@ -47,6 +47,9 @@ func FailedRequests(scope Scope, url string) []Kind {
 	for _, log := range scope.Source.RequestLogs {
 		kind := ErrorsIn(scope, log)
 		kind.url = cmp.Or(url, ordinaryURL)
+		if url != "" && scope.Source.QuietFailures { // no metric backs the count of one address
+			kind.severities = allSeverities
+		}
 		kinds = append(kinds, kind)
 	}
 	return kinds
@@ -68,7 +71,7 @@ func (k Kind) decide(project, severity string, term logfilter.Term) logfilter.Tr
 		return holds(term, k.scope.Source.ResourceType)
 	case isLabel && k.scope.Labels[label] != "":
 		return holds(term, k.scope.Labels[label])
-	case term.Field == "httpRequest.status" && slices.Contains(errorSeverities, severity):
+	case term.Field == "httpRequest.status" && (k.url != "" || slices.Contains(errorSeverities, severity)):
 		return k.decideStatus(term)
 	case k.url != "":
 		return k.decideRequest(term)
@@ -123,6 +126,9 @@ func (k Kind) decideRequest(term logfilter.Term) logfilter.Truth {
 	switch term.Field {
 	case "httpRequest.requestUrl":
 		return holds(term, k.url)
+	case "protoPayload.resource":
+		_, path, _ := strings.Cut(strings.Replace(k.url, "://", "", 1), "/")
+		return holds(term, "/"+path)
 	case "httpRequest.userAgent", "protoPayload.userAgent":
 		return holds(term, ordinaryUserAgent)
 	case "protoPayload.status":

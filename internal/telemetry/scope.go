@@ -21,6 +21,8 @@ type Source struct {
 	// RequestsHoldErrors is set where the lines that the application logs during a
 	// request are stored inside that request's entry.
 	RequestsHoldErrors bool
+	// QuietFailures is set where a 5xx can be logged below ERROR.
+	QuietFailures bool
 	// RequestMetric counts requests by StatusLabel, whose value starts with the
 	// status's first digit: "5xx" or "503".
 	RequestMetric string

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"regexp"
 	"slices"
@@ -14,7 +13,7 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
-var loadBalancer = telemetry.Scope{Source: &telemetry.Source{ResourceType: "http_load_balancer", RequestLogs: []string{"requests"}}}
+var loadBalancer = telemetry.Scope{Source: &telemetry.Source{ResourceType: "http_load_balancer", RequestLogs: []string{"requests"}, QuietFailures: true}}
 
 // route is one path of the public site, and the services that may answer it.
 type route struct {
@@ -36,8 +35,7 @@ func (inv Inventory) RouteFailures(ctx context.Context, env *probes.Env, path st
 	served, balanced := samples[path], samples[loadBalancer.Source.ResourceType+path]
 
 	tally, tolerated = r.tallyServed(ctx, served)
-	// A load balancer logs a service's failure once more, so only its excess counts.
-	if excess := telemetry.CountEntries(env, balanced.Entries).Minus(telemetry.CountEntries(env, served.Entries)); excess.Window() > 0 {
+	if excess := r.excess(balanced.Entries, served.Entries, tally.Counts); excess.Window() > 0 {
 		if len(tally.Sample) == 0 {
 			tally.Sample = balanced.Entries
 		}
@@ -53,14 +51,30 @@ func (inv Inventory) RouteFailures(ctx context.Context, env *probes.Env, path st
 	return tally, tolerated
 }
 
+// excess counts the load balancer's own failures, and those that it passed on
+// beyond what the services have logged for the site.
+func (r route) excess(balanced, served []telemetry.Entry, counted telemetry.Counts) telemetry.Counts {
+	count := func(entries []telemetry.Entry, leaveOut func(telemetry.Entry) bool) telemetry.Counts {
+		return telemetry.CountEntries(r.env, slices.DeleteFunc(slices.Clone(entries), leaveOut))
+	}
+	own := count(balanced, func(entry telemetry.Entry) bool { return !entry.ByBalancer })
+	passedOn := count(balanced, func(entry telemetry.Entry) bool { return entry.ByBalancer })
+	onSite := count(served, func(entry telemetry.Entry) bool { return !strings.EqualFold(entry.Host, r.target.Host) })
+	return own.Plus(passedOn.Minus(onSite.OrMore(counted)))
+}
+
+func allLogRequests(services []Service) bool {
+	return len(services) > 0 && !slices.ContainsFunc(services, func(service Service) bool { return !service.LogsRequests() })
+}
+
 // kinds are the entries that would show a failure. A load balancer's are often
-// left out to save money, which matters only if nothing else logs requests.
+// left out to save money, which matters only if a service logs no requests.
 func (r route) kinds() (kinds []telemetry.Kind) {
 	for _, service := range r.services {
 		kinds = append(kinds, telemetry.FailedRequests(service.Scope, r.target.String())...)
 	}
-	if len(kinds) == 0 {
-		return telemetry.FailedRequests(loadBalancer, r.target.String())
+	if !allLogRequests(r.services) {
+		kinds = append(kinds, telemetry.FailedRequests(loadBalancer, r.target.String())...)
 	}
 	return kinds
 }
@@ -80,7 +94,7 @@ func (r route) tallyServed(ctx context.Context, sample telemetry.Sample) (tally 
 		case grade == probes.Live:
 			tolerated++
 		case grade == probes.Inconclusive:
-			counted.Err = errors.Join(r.Traffic(ctx, r.env, owner).Failures.Unread...)
+			counted.Err = r.Traffic(ctx, r.env, owner).Failures.shortfall()
 		default:
 			counted.Entries, mayBeRed = append(counted.Entries, entry), mayBeRed || onSite && grade == probes.Red
 		}
@@ -97,7 +111,11 @@ func (r route) tallyServed(ctx context.Context, sample telemetry.Sample) (tally 
 
 func (r route) grade(ctx context.Context, service Service) probes.Status {
 	if _, known := r.grades[service.ID]; !known {
-		r.grades[service.ID] = r.Traffic(ctx, r.env, service).Failures.Grade(r.env.Manifest.NowErrors)
+		failures := r.Traffic(ctx, r.env, service).Failures
+		r.grades[service.ID] = failures.Grade(r.env.Manifest.NowErrors)
+		if failures.shortfall() != nil {
+			r.grades[service.ID] = r.grades[service.ID].Worse(probes.Inconclusive)
+		}
 	}
 	return r.grades[service.ID]
 }
@@ -130,8 +148,9 @@ func (inv Inventory) sweepRoutes(ctx context.Context, env *probes.Env) map[strin
 		services, _ := inv.Services(ctx, env) // the rows show a list that failed
 		balancer := loadBalancer.Filter()
 		ownFailures := balancer
-		if !slices.ContainsFunc(services, func(service Service) bool { return !service.LogsRequests() }) {
-			ownFailures = telemetry.And(balancer, `NOT jsonPayload.statusDetails="response_sent_by_backend"`)
+		// The copies of tolerated failures would fill the search.
+		if allLogRequests(services) && slices.ContainsFunc(services, func(service Service) bool { return service.Tolerance != (manifest.Tolerance{}) }) {
+			ownFailures = telemetry.And(balancer, "NOT jsonPayload.statusDetails="+logfilter.Quote(telemetry.SentByBackend))
 		}
 		var subjects []telemetry.Subject
 		for _, declared := range env.Manifest.EdgeRoutes {

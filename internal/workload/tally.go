@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -91,6 +92,15 @@ func (t Tally) Judge(env *probes.Env, a *probes.Assessment, code probes.Code, no
 			a.Failed(telemetry.ErrCrowded) // a lower bound cannot be shown to be tolerable
 		}
 	}
+}
+
+// shortfall says why the count may be too low, or returns nil.
+func (t Tally) shortfall() error {
+	err := cmp.Or(t.Unread...)
+	if err == nil && t.AtLeast {
+		return telemetry.ErrCrowded
+	}
+	return err
 }
 
 func (t Tally) wanted() string {

@@ -18,6 +18,7 @@ var source = &telemetry.Source{
 	// The second is the flexible environment's.
 	RequestLogs:        []string{"appengine.googleapis.com/request_log", "appengine.googleapis.com/nginx.request"},
 	RequestsHoldErrors: true,
+	QuietFailures:      true,
 	RequestMetric:      "appengine.googleapis.com/http/server/response_count",
 	StatusLabel:        "response_code",
 }
