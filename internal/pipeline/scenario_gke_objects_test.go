@@ -100,4 +100,25 @@ var gkeObjectScenarios = []scenario{
 		want: everyShopRow("LIVE"),
 		says: texts{"pods:shop": {"0 restarts"}},
 	},
+	{
+		name:   "GKE: a node is just joining",
+		change: secondNode(madeNow, "", `{"type": "Ready", "status": "False", "lastTransitionTime": NOW, "message": "NetworkReady=false reason:NetworkPluginNotReady"}`),
+		want:   everyShopRow("LIVE"),
+	},
+	{
+		name:   "GKE: a new node's runtime is down",
+		change: secondNode(madeNow, "", `{"type": "Ready", "status": "False", "lastTransitionTime": NOW, "message": "container runtime is down"}`),
+		want:   grades{"cluster:main": "WARNING nodes"},
+	},
+	{
+		name:   "GKE: a new pod is not ready, and does not say since when",
+		change: withPods(oneReady, barePod("shop-1", madeNow, `"phase": "Running", "containerStatuses": [{"name": "main", "ready": false}]`)),
+		want:   grades{"serving:shop": "WARNING degraded", "pods:shop": "WARNING not-ready"},
+	},
+	{
+		name: "GKE: a new pod waits for its load balancer",
+		change: withPods(oneReady, barePod("shop-1", madeNow, `"phase": "Running", "containerStatuses": [{"name": "main", "ready": true, "state": {"running": {"startedAt": NOW}}}],
+			"conditions": [{"type": "cloud.google.com/load-balancer-neg-ready", "status": ""}, {"type": "Ready", "status": "False", "lastTransitionTime": NOW}]`)),
+		want: everyShopRow("LIVE"),
+	},
 }

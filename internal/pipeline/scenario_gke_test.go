@@ -238,13 +238,6 @@ var gkeScenarios = []scenario{
 		want:   grades{"cluster:main": "RED nodes"},
 	},
 	{
-		name: "GKE: a node is just joining",
-		change: onShop(func(s shop) {
-			s.cluster.Nodes[1].Conditions["Ready"], s.cluster.Nodes[1].Created = "False", s.w.Ago(time.Minute)
-		}),
-		want: everyShopRow("LIVE"),
-	},
-	{
 		name: "GKE: Autopilot shows no pools",
 		change: onShop(func(s shop) {
 			s.cluster.Autopilot, s.cluster.NodePools, s.cluster.CurrentNodeCount = &container.Autopilot{Enabled: true}, nil, 0

@@ -155,15 +155,16 @@ func judgeNodes(nodes []kube.Node, wholeList bool, now time.Time, a *probes.Asse
 func readinessOf(node kube.Node) kube.Condition {
 	ready := node.Status.Conditions.Get("Ready")
 	if cutOff := node.Status.Conditions.Get("NetworkUnavailable"); ready.True() && cutOff.True() {
-		return kube.Condition{Status: "False", Since: cutOff.Since}
+		return kube.Condition{Status: "False", Reason: cutOff.Reason, Since: cutOff.Since}
 	}
 	return ready
 }
 
 // inTransit reports whether a node is not ready because it is just joining or leaving.
-// One that joins says so itself; Unknown means that it has fallen silent.
+// One that joins says that its network, or some other part, is not up yet.
 func inTransit(node kube.Node, ready kube.Condition, now time.Time) bool {
-	joining := ready.False() && now.Sub(node.Created) < startupGrace
+	settingUp := strings.Contains(ready.Message, "NetworkPluginNotReady") || strings.Contains(ready.Message, " yet") || ready.Reason == "NoRouteCreated"
+	joining := settingUp && now.Sub(node.Created) < startupGrace
 	return now.Sub(ready.Since) < startupGrace && (joining || isLeaving(node))
 }
 

@@ -32,9 +32,15 @@ func isReady(pod kube.Pod) bool {
 func isStarting(pod kube.Pod, now time.Time) bool {
 	recent := func(at time.Time) bool { return now.Sub(at) < startupGrace }
 	old := func(at time.Time) bool { return !at.IsZero() && !recent(at) }
-	return recent(pod.Created) && !old(pod.Status.Started) &&
-		!slices.ContainsFunc(pod.Status.Conditions, func(c kube.Condition) bool { return !c.True() && !recent(c.Since) }) &&
-		!slices.ContainsFunc(containersOf(pod), func(c kube.ContainerStatus) bool {
+	overdue := func(kind string) bool { // not any condition: a load balancer leaves its own undated
+		condition := pod.Status.Conditions.Get(kind)
+		return condition.False() && !recent(condition.Since)
+	}
+	containers := containersOf(pod)
+	justBegun := pod.Status.Phase == "Pending" || pod.Status.Phase == "Running" &&
+		slices.ContainsFunc(containers, func(c kube.ContainerStatus) bool { return recent(c.State.Running.Started) })
+	return justBegun && recent(pod.Created) && !old(pod.Status.Started) && !overdue("PodScheduled") && !overdue("Ready") &&
+		!slices.ContainsFunc(containers, func(c kube.ContainerStatus) bool {
 			return isStuck(c) || c.Restarts > 0 || c.State.Terminated.ExitCode != 0 || old(c.State.Running.Started)
 		})
 }
