@@ -359,4 +359,13 @@ var gkeScenarios = []scenario{
 		}),
 		want: grades{"edge:/": "INCONCLUSIVE"},
 	},
+	{
+		name: "GKE: health_url leads to a login page",
+		change: onShop(func(s shop) {
+			s.w.Site.Pages["/shop"] = sim.Reply{Status: 302}
+			s.declare("cluster: main, health_url: '" + s.w.Site.URL + "/shop'")
+		}),
+		want: grades{"serving:shop": "LIVE"},
+		says: texts{"serving:shop": {"health not seen", "redirects (302)"}},
+	},
 }

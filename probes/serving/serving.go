@@ -61,7 +61,7 @@ func assess(ctx context.Context, env *probes.Env, inventory workload.Inventory, 
 	switch {
 	case notAsked == "":
 	case endpoint.Probed:
-		a.Saw("the platform's readiness checks stand in for a health request")
+		a.Saw("health not seen, as %s; the platform's readiness checks stand in", notAsked)
 	case traffic.Succeeded > 0:
 		a.Saw("health not seen, as %s; %s stand in", notAsked, phrase.Count(traffic.Succeeded, "successful request"))
 	case errors.Join(traffic.Failures.Unread...) == nil:
