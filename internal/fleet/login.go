@@ -39,7 +39,7 @@ type logins struct {
 }
 
 func newLogins(r roster, options pipeline.RunOptions) *logins {
-	return &logins{neutral: r.shared.Without(r.secrets...), options: options, byKey: map[string]func() (*identity.Login, error){}}
+	return &logins{neutral: r.shared, options: options, byKey: map[string]func() (*identity.Login, error){}}
 }
 
 // of returns the member's login. The first member to ask signs in, before its own

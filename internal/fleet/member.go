@@ -28,26 +28,31 @@ type member struct {
 // roster is the members of a run, and the variables that they all get.
 type roster struct {
 	members []*member // by name
-	shared  host.Vars
-	secrets []string // the variables that any manifest names as a credential
+	shared  host.Vars // the process's, less the secrets
+	secrets host.Vars // those of the process's that any manifest names as a credential
 }
 
 // enrol loads the selected projects. It reads the others' manifests too, so that
 // where a report lands does not depend on the selection.
 func enrol(selection Selection, vars host.Vars) roster {
 	file := selection.file
-	r := roster{shared: vars.Without(singleFileVars...).Without(file.slack.WebhookEnv)}
+	var r roster
+	var secrets []string
 	options := manifest.Options{Vars: vars, Checks: pipeline.CheckNames()}
 	var loaded []*member
 	for _, name := range file.order {
 		m := &member{name: name}
 		if m.manifest, m.problem = manifest.Load(manifestAt(file.projects[name]), options); m.problem == nil {
-			loaded, r.secrets = append(loaded, m), append(r.secrets, m.manifest.SecretVars()...)
+			loaded, secrets = append(loaded, m), append(secrets, m.manifest.SecretVars()...)
 		}
 		if _, selected := slices.BinarySearch(selection.names, name); selected {
 			r.members = append(r.members, m)
 		}
 	}
+	// A store may name the variable by which every project signs in.
+	secrets = slices.DeleteFunc(secrets, decidesMint)
+	vars = vars.Without(singleFileVars...).Without(file.slack.WebhookEnv)
+	r.shared, r.secrets = vars.Without(secrets...), vars.Only(secrets...)
 	for _, m := range r.members {
 		m.readEnvFile()
 	}
@@ -84,9 +89,11 @@ func ignoredVars(vars host.Vars) []string {
 	return warnings
 }
 
-// varsOf lets the project's own file win: one variable in the operator's shell
-// must not stand in for the different values of two projects.
-func (r roster) varsOf(m *member) host.Vars { return r.shared.With(m.own) }
+// varsOf gives a project only the secrets that its manifest names. Its own file
+// wins: one variable in the shell must not stand in for two projects' values.
+func (r roster) varsOf(m *member) host.Vars {
+	return r.shared.With(r.secrets.Only(m.manifest.SecretVars()...)).With(m.own)
+}
 
 // refuseClashes runs only the first of the members that have one lock and one
 // history, where each would block the other and be compared with its findings,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/checktest"
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
 	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
 	"github.com/cloud-checkup/cloud-checkup/internal/report"
 	"github.com/cloud-checkup/cloud-checkup/internal/sim"
@@ -145,4 +146,21 @@ func TestOutsideTextStaysTextInEveryForm(t *testing.T) {
 			t.Errorf("forged:\n%s", page)
 		}
 	}
+}
+
+func TestASecretOfTheProcessReachesOnlyTheProjectThatNamesIt(t *testing.T) {
+	t.Parallel()
+	const keyFile = "GOOGLE_APPLICATION_CREDENTIALS"
+	w := checktest.New(t)
+	for name, store := range map[string]string{"a": "postgres, connection_env: A_DSN", "b": "postgres, connection_env: B_DSN", "c": "firestore, connection_env: " + keyFile} {
+		w.Write(name+".yaml", fmt.Sprintf("project: acme-%s\nregion: %s\naccount: %s\ndata_stores: [{name: db, type: %s}]\n", name, sim.Region, sim.Account, store))
+	}
+	file, err := Load(w.Write("fleet.yaml", "projects: {a: a.yaml, b: b.yaml, c: c.yaml}"), w.Vars)
+	if err != nil {
+		t.Fatal(err)
+	}
+	onlyA, _ := file.Named([]string{"a"})
+	r := enrol(onlyA, w.Vars.With(host.Vars{"A_DSN": "a", "B_DSN": "b", keyFile: "key.json"}))
+	same(t, r.varsOf(r.members[0]).Only("A_DSN", "B_DSN", keyFile), host.Vars{"A_DSN": "a", keyFile: "key.json"})
+	same(t, newLogins(r, pipeline.RunOptions{}).neutral.Only("A_DSN", "B_DSN", keyFile), host.Vars{keyFile: "key.json"})
 }
