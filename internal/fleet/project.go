@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
+	"github.com/cloud-checkup/cloud-checkup/internal/report"
 	"github.com/cloud-checkup/cloud-checkup/internal/safe"
 	"github.com/cloud-checkup/cloud-checkup/internal/state"
 	"github.com/cloud-checkup/cloud-checkup/probes"
@@ -69,10 +71,31 @@ func summarise(m *member, outcome *pipeline.Outcome) *Project {
 		}
 		p.Checks[row.Check] = worst
 	}
-	if row, _ := r.Row(probes.IdentityCheck); row.Unread() {
-		p.NotRead = unreadCause(row)
-	}
+	p.NotRead = whyNotRead(r, m.manifest)
 	return p
+}
+
+// whyNotRead is empty if the account was verified, and Google's answers finished
+// any row. An account without a role is verified all the same.
+func whyNotRead(r *report.Report, m *manifest.Manifest) string {
+	if row, _ := r.Row(probes.IdentityCheck); row.Unread() {
+		return unreadCause(row)
+	}
+	asksGoogle := map[string]bool{}
+	for _, check := range pipeline.Checks() {
+		asksGoogle[check.Name] = check.Permissions != nil && len(check.Permissions(m)) > 0
+	}
+	why := ""
+	for _, row := range r.Rows {
+		switch {
+		case !asksGoogle[row.Check]:
+		case !row.Unread():
+			return ""
+		case why == "":
+			why = "no row could be read from Google Cloud: " + unreadCause(row)
+		}
+	}
+	return why
 }
 
 func unreadCause(row probes.Row) string {

@@ -164,3 +164,17 @@ func TestASecretOfTheProcessReachesOnlyTheProjectThatNamesIt(t *testing.T) {
 	same(t, r.varsOf(r.members[0]).Only("A_DSN", "B_DSN", keyFile), host.Vars{"A_DSN": "a", keyFile: "key.json"})
 	same(t, newLogins(r, pipeline.RunOptions{}).neutral.Only("A_DSN", "B_DSN", keyFile), host.Vars{keyFile: "key.json"})
 }
+
+func TestAVerifiedAccountThatMayReadNothingDegradesTheFleet(t *testing.T) {
+	t.Parallel()
+	w, selection := copies(t, 1)
+	w.Cloud.Inject(sim.OnAPI(sim.Monitoring), sim.Denied())
+	same(t, digestOf(t, selection, Options{Vars: w.Vars}).Result, Complete)
+
+	w.Cloud.Inject(func(r sim.Request) bool { return r.API != sim.TokenInfo }, sim.Denied())
+	d := digestOf(t, selection, Options{Vars: w.Vars})
+	same(t, []any{d.Result, d.Overall.Verdict}, []any{Degraded, probes.Undecided})
+	if why := d.Projects[0].NotRead; !strings.Contains(why, "no row could be read") || !strings.Contains(why, "403") {
+		t.Errorf("not read: %s", why)
+	}
+}
