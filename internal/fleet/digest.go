@@ -110,10 +110,13 @@ func (d *Digest) Tally() string {
 // conclude gives the worst verdict, in a sentence that is enough on a phone.
 func (d *Digest) conclude(undelivered []report.Past) probes.Overall {
 	worst := d.Projects[0]
-	var faulty, unread []string
-	var added, fixed int
+	var faulty, unread, unwritten []string
+	var added, fixed, accepted, gone int
 	for _, p := range d.Projects {
-		added, fixed = added+p.New, fixed+p.Fixed
+		added, fixed, accepted, gone = added+p.New, fixed+p.Fixed, accepted+p.accepted, gone+p.gone
+		if len(p.failures) > 0 {
+			unwritten = append(unwritten, p.Name)
+		}
 		if p.NotRead != "" {
 			unread = append(unread, p.Name)
 		}
@@ -131,6 +134,9 @@ func (d *Digest) conclude(undelivered []report.Past) probes.Overall {
 	add(worst.status() != probes.Live, "worst is "+worst.Name+" ("+strings.TrimRight(safe.Line(worst.Overall.Summary, 400), ".")+")")
 	add(len(faulty) > 0, "also faults in "+phrase.List(faulty, 3))
 	add(added+fixed > 0, fmt.Sprintf("in all, %s and %s fixed", phrase.Count(added, "new finding"), phrase.Number(fixed)))
+	add(gone > 0, phrase.Count(gone, "finding")+" no longer checked")
+	add(accepted > 0, phrase.Count(accepted, "finding")+" accepted")
+	add(len(unwritten) > 0, "files of "+phrase.List(unwritten, 3)+" were not written")
 	add(len(undelivered) > 0, report.Undelivered(undelivered))
 	return probes.Overall{Verdict: probes.VerdictOf(worst.status()), Summary: strings.Join(parts, "; ") + "."}
 }

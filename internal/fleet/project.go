@@ -32,6 +32,7 @@ type Project struct {
 
 	member               *member
 	ran, busy, heartbeat bool
+	accepted, gone       int // findings
 	failures             []error
 	notices              []string
 
@@ -62,7 +63,7 @@ func summarise(m *member, outcome *pipeline.Outcome) *Project {
 		Name: m.name, ID: r.Project, Overall: r.Overall, ReportPath: r.Run.ReportPath,
 		Checks: map[string]probes.Status{}, New: len(r.Changes.New), Fixed: len(r.Changes.Fixed),
 		member: m, ran: true, failures: outcome.Failures, notices: slices.Concat(m.manifest.Warnings, m.warnings, outcome.Notices),
-		settings: settingsOf(r), faults: faultsOf(r), fixes: fixesOf(r),
+		gone: len(r.Changes.Gone), settings: settingsOf(r), faults: faultsOf(r), fixes: fixesOf(r),
 	}
 	for _, row := range r.Rows {
 		worst := row.Standing()
@@ -70,6 +71,11 @@ func summarise(m *member, outcome *pipeline.Outcome) *Project {
 			worst = worst.Worse(other)
 		}
 		p.Checks[row.Check] = worst
+		for _, finding := range row.Findings {
+			if finding.Accepted != nil {
+				p.accepted++
+			}
+		}
 	}
 	p.NotRead = whyNotRead(r, m.manifest)
 	return p

@@ -106,6 +106,7 @@ func TestLessons(t *testing.T) {
 		"unread":                {open, []week{open, {row("iam:api", "unread")}}, ""},
 		"its list is unread":    {open, []week{open, {row("iam", "unread")}}, ""},
 		"the service is gone":   {open, []week{open, mended, open, {}}, ""},
+		"gone, and back clean":  {open, []week{open, {}, mended}, ""},
 		"lost in an outage":     {open, []week{open, {row("iam:api", "down")}}, ""},
 		"other errors aged out": {week{row("serving:web", "5xx")}, []week{{row("serving:api", "5xx")}, {row("serving:api")}}, ""},
 		"a header was waived":   {week{row("headers", "csp")}, []week{{row("headers", "csp")}, {row("headers", "header:csp=missing")}}, ""},

@@ -178,3 +178,19 @@ func TestAVerifiedAccountThatMayReadNothingDegradesTheFleet(t *testing.T) {
 		t.Errorf("not read: %s", why)
 	}
 }
+
+func TestAHealthyFleetsSentenceHidesNothing(t *testing.T) {
+	t.Parallel()
+	w, selection := copies(t, 1)
+	w.UptimeChecks = nil
+	w.Write("p0/.cloud-checkup.yaml", fmt.Sprintf("project: %s\nregion: %s\naccount: %s\ninspection: off\nreport_dir: .env/audits\n", w.ID, sim.Region, sim.Account)+
+		"accept: [{finding: uptime/none, reason: Later, until: 2999-01-01}]\n")
+	outcome, err := Run(t.Context(), selection, Options{Vars: w.Vars})
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, outcome.Digest.Overall.Line(), "OVERALL: HEALTHY — 1 project: 1 healthy; 1 finding accepted; files of p0 were not written.")
+
+	removed := after("a", week{row("iam:api", "editor")}, week{})
+	same(t, newDigest((&File{}).All(), time.Now(), []*Project{removed}, nil).Overall.Summary, "1 project: 1 healthy; 1 finding no longer checked.")
+}
