@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,9 +43,17 @@ Exit codes:
   cloud-checkup fleet --group shop --skip-ai
   cloud-checkup fleet --projects staging,prod --no-notify --fail-on red`,
 		Annotations: map[string]string{extraFormats: formatHTML},
-		Args:        cobra.NoArgs,
-		RunE:        func(cmd *cobra.Command, _ []string) error { return a.fleet(cmd, flags) },
+		Args: func(cmd *cobra.Command, args []string) error {
+			if err := cmp.Or(cobra.NoArgs(cmd, args), a.checkFormat(cmd, args)); err != nil {
+				return a.fleetDidNotRun(err)
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.fleet(cmd, flags) },
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return a.fleetDidNotRun(cmd.Parent().FlagErrorFunc()(cmd, err))
+	})
 	cmd.Flags().StringVar(&flags.config, "config", "", "the fleet `file` (default: cloud-checkup/fleet.yaml in XDG_CONFIG_HOME, else in ~/.config)")
 	cmd.Flags().StringArrayVar(&flags.groups, "group", nil, "run only the projects of this `group`")
 	cmd.Flags().StringSliceVar(&flags.projects, "projects", nil, "run only these projects: `names`, separated by commas")

@@ -144,6 +144,10 @@ func TestABadSelectionReadsNothing(t *testing.T) {
 		"--config missing.yaml":        "cannot be read",
 		"--config=":                    "is empty",
 		"--manifest x.yaml":            "only the fleet file",
+		"--grup shop":                  "unknown flag",
+		"--fail-on amber":              "use red",
+		"--format xml":                 "is not a format",
+		"prod":                         "unknown command",
 		"--parallel 0":                 "1 or more",
 		"--timeout 0s":                 "more than zero",
 	} {
