@@ -46,7 +46,7 @@ jobs:
 
       - name: Build cloud-checkup
         run: |
-          go -C .cloud-checkup-source build -o "$RUNNER_TEMP/bin/cloud-checkup" ./cmd/cloud-checkup
+          go -C .cloud-checkup-source build -o "$RUNNER_TEMP/bin/" ./cmd/...
           rm -rf .cloud-checkup-source
           echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
 
@@ -89,7 +89,7 @@ jobs:
         run: |
           read -ra words <<< "$CHECKUP_COMMAND"
           code=0
-          cloud-checkup "${words[@]}" --format json --fail-on red > "$RUNNER_TEMP/result.json" || code=$?
+          cloud-checkup "${words[@]}" --format json --fail-on inconclusive > "$RUNNER_TEMP/result.json" || code=$?
           report=$(jq -r '.run.report_path // empty' "$RUNNER_TEMP/result.json")
           if [ -n "$report" ]; then
             head -c 1000000 "$report" >> "$GITHUB_STEP_SUMMARY" # a larger summary is refused

@@ -50,6 +50,8 @@ func TestTheWorkflowMakesThisRunsReportItsSummary(t *testing.T) {
 	contains(t, summary(0, "run --manifest prod/.cloud-checkup.yaml"), "## Status", "OVERALL: HEALTHY")
 	w.breakSite()
 	contains(t, summary(1, "fleet"), "## Projects by checks", "OVERALL: UNHEALTHY")
+	w.write("blind.yaml", "project: acme-prod\nregion: europe-west1\naccount: gone@example.com\ninspection: off\n")
+	contains(t, summary(1, "run --manifest blind.yaml"), "OVERALL: INCONCLUSIVE")
 	contains(t, summary(2, "fleet --group none"), "There is no report (exit 2)")
 	contains(t, summary(2, "run --manifest none"), "There is no report (exit 2)")
 }
