@@ -2,20 +2,12 @@ package doctor
 
 import (
 	"context"
-	"fmt"
-	"net/url"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/cloud-checkup/cloud-checkup/identity"
-	"github.com/cloud-checkup/cloud-checkup/internal/gitrepo"
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
-	"github.com/cloud-checkup/cloud-checkup/internal/pipeline"
-	"github.com/cloud-checkup/cloud-checkup/internal/transport"
-	"github.com/cloud-checkup/cloud-checkup/modules"
-	"github.com/cloud-checkup/cloud-checkup/modules/plugin"
 	"github.com/cloud-checkup/cloud-checkup/probes/localjob"
 )
 
@@ -38,14 +30,7 @@ func surroundings(m *manifest.Manifest, vars host.Vars) []Item {
 	if len(m.LocalJobs) > 0 {
 		items = append(items, jobManager(m, vars))
 	}
-	checks := checksOfStores(m)
-	for _, store := range m.DataStores {
-		if len(checks[store.Name]) == 0 {
-			items = append(items, required("store:"+store.Name).skip(underSkip))
-		} else {
-			items = append(items, storeNeeds(store, checks[store.Name], vars)...)
-		}
-	}
+	items = append(items, stores(m, vars)...)
 	if len(m.Slack.Command) > 0 {
 		items = append(items, program(required("slack.command"), m.Slack.Command[0], vars, "install it, or write its full path in slack.command"))
 	} else {
@@ -94,76 +79,9 @@ func jobManager(m *manifest.Manifest, vars host.Vars) Item {
 	return item.unless(err, path)
 }
 
-func storeNeeds(store manifest.Store, checks []string, vars host.Vars) []Item {
-	var items []Item
-	_, builtIn := pipeline.Modules().For(store.Type)
-	if !builtIn {
-		name := plugin.Program(store.Type)
-		items = append(items, program(required("plugin:"+store.Type), name, vars, "install "+name+", or correct the type of "+store.Name))
-	}
-	var names []string
-	// Google's stores are read as the pinned account, whatever their entry names.
-	asAccount := store.Type == "bigquery" || store.Type == "firestore" || store.Type == "cloud-sql" && store.ConnectionEnv == keyFileVariable
-	if store.ConnectionEnv != "" && !asAccount {
-		names = append(names, store.ConnectionEnv)
-	}
-	if store.Atlas != nil && builtIn && slices.Contains(checks, modules.CheckBackup) && (store.Backup == "" || store.Backup == manifest.BackupAdminAPI) {
-		names = append(names, store.Atlas.ClientIDEnv, store.Atlas.ClientSecretEnv)
-	}
-	for _, name := range names {
-		items = append(items, variable(required("env:"+name), name, vars, "and the store "+store.Name+" needs it"))
-	}
-	return items
-}
-
 func program(item Item, name string, vars host.Vars, mend string) Item {
 	if path, found := vars.Find(name); found {
 		return item.pass(path)
 	}
 	return item.fail(name+" was not found, or is not executable", mend)
-}
-
-func isSet(vars host.Vars, name string) bool { return strings.TrimSpace(vars[name]) != "" }
-
-func variable(item Item, name string, vars host.Vars, consequence string) Item {
-	if isSet(vars, name) {
-		return item.pass("it is set")
-	}
-	return item.fail("it is not set, "+consequence, "set "+name+" in the manifest's env_file, or in the environment")
-}
-
-// secretURL is optional while the variable is unset. Once set, it must work.
-func secretURL(name string, vars host.Vars, consequence string) Item {
-	if !isSet(vars, name) {
-		return variable(optional("env:"+name), name, vars, consequence)
-	}
-	item := required("env:" + name)
-	if address, err := url.Parse(strings.TrimSpace(vars[name])); err != nil || address.Host == "" || !transport.Confidential(address) {
-		return item.fail("it does not hold an https URL", "set it to the whole URL; plain http is only for loopback")
-	}
-	return item.pass("it is set")
-}
-
-func repository(ctx context.Context, m *manifest.Manifest, vars host.Vars) []Item {
-	if m.Repo == "" {
-		return nil
-	}
-	item := required("repo")
-	if _, runs := scopeOf(m, "currency"); !runs {
-		return []Item{item.skip(underSkip)}
-	}
-	repo, err := gitrepo.Open(ctx, m.Repo, vars)
-	if err != nil {
-		return []Item{item.unless(err, "")}
-	}
-	names := []string{"HEAD"}
-	if m.Branch != "" {
-		names = []string{m.Branch, "origin/" + m.Branch}
-	}
-	for _, name := range names {
-		if commit, err := repo.Resolve(ctx, name); err != nil || commit != "" {
-			return []Item{item.unless(err, fmt.Sprintf("%s, with %s at %s", repo.Root, name, gitrepo.Short(commit)))}
-		}
-	}
-	return []Item{item.fail(repo.Root+" has no commit on "+names[0], "fetch the branch, or correct repo and branch in the manifest")}
 }
