@@ -272,13 +272,20 @@ func TestScheduledRun(t *testing.T) {
 	p := newPatient(t, lines...)
 	p.options.Offline, p.Vars["DSN"], p.Vars["HTTPS_PROXY"] = true, "host=db", p.Site.URL
 	p.Write("a.env", "")
-	list := p.expect("scheduled:env:DSN", "scheduled:env:"+webhook, "scheduled:env:HTTPS_PROXY?", "scheduled:login?")
+	list := p.expect("scheduled:env:DSN", "scheduled:env:"+webhook, "scheduled:variables?", "scheduled:login?")
+	says(t, list, "scheduled:variables", Failed, "HTTPS_PROXY", "CC_TOKENINFO_URL")
 	says(t, list, "scheduled:env:DSN", Failed, "env_file")
 
 	p.Write("a.env", "DSN=host=db\nHTTPS_PROXY="+p.Site.URL+"\n")
-	p.options.EnvFile = p.Write("b.env", webhook+"="+p.Cloud.SlackURL()+"\n")
+	p.options.EnvFile = p.Write("b.env", webhook+"="+p.Cloud.SlackURL()+"\n"+strings.Join(p.Cloud.Vars().List(), "\n"))
 	p.declare(append(lines, "account: checkup@acme-prod.iam.gserviceaccount.com")...)
 	says(t, p.expect(), "scheduled", Passed)
+
+	p.Write("a.env", "DSN=host=db\nCC_NO_NOTIFY=1\nCC_SKIP_AI=1\n")
+	list = p.expect("scheduled:env:CC_NO_NOTIFY", "scheduled:variables?")
+	if slices.ContainsFunc(list.Items, func(item Item) bool { return item.ID == "scheduled" }) {
+		t.Error("the scheduled run passed as a whole")
+	}
 }
 
 func TestNotify(t *testing.T) {

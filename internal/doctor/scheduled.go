@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,12 +9,6 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/internal/host"
 	"github.com/cloud-checkup/cloud-checkup/internal/schedule"
 	"github.com/cloud-checkup/cloud-checkup/internal/transport"
-)
-
-// What a run uses where it is set, though no manifest names it.
-var (
-	proxyVariables = []string{"HTTPS_PROXY", "https_proxy"}
-	modelVariables = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_BEDROCK"}
 )
 
 // scheduled looks for what works in this shell, and would not under a scheduler.
@@ -49,10 +42,10 @@ func (e *exam) scheduled(ctx context.Context) []Item {
 			items = append(items, item)
 		}
 	}
-	if len(items) == 0 {
+	if items = append(items, e.unnamedVariables(bare.vars)...); len(items) == 0 {
 		items = append(items, whole.pass("it finds every tool and variable that this shell does"))
 	}
-	return slices.Concat(items, e.lostVariables(bare.vars), []Item{lastingLogin(m.Account)})
+	return append(items, lastingLogin(m.Account))
 }
 
 // dependents returns the items that depend on the variables.
@@ -66,16 +59,14 @@ func claude(ctx context.Context, vars host.Vars) Item {
 	return required("assistant:"+assistant.Claude().Name).unless(err, cli.Path+", version "+cli.Version)
 }
 
-func (e *exam) lostVariables(bare host.Vars) []Item {
-	used := e.vars.Only(proxyVariables...)
-	if e.inspects() {
-		used = used.With(e.vars.Only(modelVariables...))
+// unnamedVariables examines those that change a run, though no manifest names them.
+func (e *exam) unnamedVariables(bare host.Vars) (items []Item) {
+	m := e.project.Manifest
+	for _, on := range schedule.Switches(m, bare) {
+		items = append(items, required("scheduled:env:"+on.Name).fail("it is on in an env file, so "+on.Effect, "remove it from the file"))
 	}
-	var items []Item
-	for _, name := range slices.Sorted(maps.Keys(used)) {
-		if isSet(used, name) && !isSet(bare, name) {
-			items = append(items, optional("scheduled:env:"+name).fail("it is set in this shell only", "if the run needs it, add it to the manifest's env_file"))
-		}
+	if lost := schedule.Lost(m, e.vars, bare); len(lost) > 0 {
+		items = append(items, optional("scheduled:variables").fail("set in this shell only: "+strings.Join(lost, ", "), "add those that the run needs to an env file"))
 	}
 	return items
 }

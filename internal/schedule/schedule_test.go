@@ -124,3 +124,19 @@ func TestGaps(t *testing.T) {
 		t.Errorf("nothing is lacking, yet: %q", gaps)
 	}
 }
+
+func TestGapsOfTheInspectionCountOnlyWhileItIsOn(t *testing.T) {
+	t.Parallel()
+	m := request().Manifest
+	manual, scheduled := host.Vars{"ANTHROPIC_API_KEY": "secret"}, host.Vars{"HOOK": "secret", "CC_NO_NOTIFY": "1", "CC_SKIP_AI": "1"}
+	gaps := strings.Join(Gaps(m, manual, scheduled), "\n")
+	for _, want := range []string{"CC_NO_NOTIFY is on", "CC_SKIP_AI is on", "ANTHROPIC_API_KEY"} {
+		if !strings.Contains(gaps, want) {
+			t.Errorf("%q is missing from:\n%s", want, gaps)
+		}
+	}
+	m.Inspection.Off = true
+	if gaps := Gaps(m, manual, scheduled.Without("CC_NO_NOTIFY")); gaps != nil {
+		t.Errorf("nothing is inspected, yet: %q", gaps)
+	}
+}
