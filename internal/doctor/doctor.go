@@ -81,7 +81,11 @@ func Examine(ctx context.Context, options Options) *Checklist {
 			items = append(items, item)
 		}
 	}
-	return conclude(items)
+	list := conclude(items)
+	if e.Offline && e.project != nil {
+		list.Summary += "; offline, so the identity and the permissions were not checked"
+	}
+	return list
 }
 
 // load takes the steps of pipeline.Load one by one, so that a broken env file

@@ -122,7 +122,11 @@ func TestOfflineSendsNothing(t *testing.T) {
 	t.Parallel()
 	p := newPatient(t)
 	p.options.Offline = true
-	says(t, p.expect(), "permissions", Skipped, "--offline")
+	list := p.expect()
+	says(t, list, "permissions", Skipped, "--offline")
+	if !strings.HasSuffix(list.Summary, "the permissions were not checked") {
+		t.Errorf("the last line says only: %s", list.Summary)
+	}
 	if _, err := os.Stat(filepath.Join(p.Bin, sim.GcloudLog)); err == nil || len(p.Cloud.Requests()) > 0 {
 		t.Error("gcloud was started, or a request was sent")
 	}
