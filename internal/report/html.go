@@ -38,7 +38,7 @@ type htmlView struct {
 }
 
 // Sentence returns the verdict's sentence: first the worst thing, then the rest.
-func (v htmlView) Sentence() []string { return strings.SplitAfterN(line(v.Overall.Summary), "; ", 2) }
+func (v htmlView) Sentence() []string { return strings.SplitN(line(v.Overall.Summary), "; ", 2) }
 
 // mark is a status or a verdict in one run.
 type mark struct {

@@ -42,6 +42,11 @@ func TestPageHasEverySectionInOrder(t *testing.T) {
 		"Every row", "Deployed against branch", "api-00042", "Run facts", "main at 1a2b3c4")
 }
 
+func TestTheHeadlineEndsWithoutASemicolon(t *testing.T) {
+	t.Parallel()
+	pageHas(t, Build(input(week(0), row("tls", ""))), "<strong>1 row checked, all LIVE</strong> first run, baseline.")
+}
+
 func TestPageShowsEachRowOverTheLatestRuns(t *testing.T) {
 	t.Parallel()
 	in := input(week(20), row("serving", "api", errorsOf(9).Red()))
