@@ -105,7 +105,7 @@ func (w *World) Probe() *probes.File {
 func Grade(row probes.Row) string {
 	var codes []string
 	for _, finding := range row.Findings {
-		if row.Status != probes.Inconclusive || finding.Code() != "unread" {
+		if row.Status != probes.Inconclusive || !finding.Unread() {
 			codes = append(codes, finding.Code())
 		}
 	}

@@ -25,9 +25,6 @@ type Changes struct {
 	Gone []string `json:"gone,omitempty"`
 }
 
-// isUnread tells a blind spot from a fault. Only faults are new, worse or fixed.
-func isUnread(finding probes.Finding) bool { return finding.Code() == "unread" }
-
 // open returns the findings that were not known to be fixed when the run ended.
 func (r *Report) open() []probes.Finding {
 	var open []probes.Finding
@@ -66,7 +63,7 @@ func (r *Report) compare(previous *Report) {
 			r.inherit(finding, before)
 		}
 		switch {
-		case r.Baseline || isUnread(*finding):
+		case r.Baseline || finding.Unread():
 		case !seen:
 			r.Changes.New = append(r.Changes.New, finding.ID)
 		case worse(before, *finding):
@@ -75,7 +72,7 @@ func (r *Report) compare(previous *Report) {
 	}
 	r.settle(slices.DeleteFunc(earlier, func(finding probes.Finding) bool {
 		_, vanished := known[finding.ID]
-		return !vanished || isUnread(finding)
+		return !vanished || finding.Unread()
 	}))
 }
 

@@ -59,7 +59,7 @@ func (r *Report) Faults() []Fault {
 	var faults []Fault
 	for _, row := range r.Rows {
 		for _, finding := range row.Findings {
-			if !isUnread(finding) {
+			if !finding.Unread() {
 				faults = append(faults, Fault{Finding: finding, Row: row})
 			}
 		}
@@ -148,7 +148,7 @@ func (r *Report) BlindSpots() []BlindSpot {
 	index := map[[2]string]int{}
 	for _, row := range r.rowsWhere(probes.Row.Unread) {
 		cause, needed := row.Evidence, row.Needed
-		if i := slices.IndexFunc(row.Findings, isUnread); i >= 0 {
+		if i := slices.IndexFunc(row.Findings, probes.Finding.Unread); i >= 0 {
 			cause, needed = row.Findings[i].Summary, row.Findings[i].Action
 		}
 		i, known := index[[2]string{cause, needed}]
@@ -163,7 +163,7 @@ func (r *Report) BlindSpots() []BlindSpot {
 
 // Seen returns a row's evidence without the cause that BlindSpots gives.
 func Seen(row probes.Row) string {
-	i := slices.IndexFunc(row.Findings, isUnread)
+	i := slices.IndexFunc(row.Findings, probes.Finding.Unread)
 	if i < 0 {
 		return row.Evidence
 	}

@@ -104,7 +104,7 @@ func (r *Report) Text(style Style) string {
 func (r *Report) writeRows(w *textWriter, status probes.Status) {
 	for _, row := range r.rowsWhere(func(row probes.Row) bool { return row.Status == status }) {
 		w.head(status, line(row.ID))
-		faults := slices.DeleteFunc(slices.Clone(row.Findings), isUnread)
+		faults := slices.DeleteFunc(slices.Clone(row.Findings), probes.Finding.Unread)
 		if len(faults) == 0 || status == probes.Live {
 			w.detail("", row.Evidence)
 		}
