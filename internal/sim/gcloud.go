@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
+
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
 )
 
 // GcloudLog is the file, beside the stand-in, with one line of arguments a call.
@@ -52,8 +53,7 @@ func (c *Cloud) WriteGcloud(dir string) error {
 	if err != nil {
 		return err
 	}
-	quoted := "'" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
-	script := fmt.Sprintf(gcloudScript, quoted, accessToken.prefix, accessToken.suffix, idToken.prefix, idToken.suffix)
+	script := fmt.Sprintf(gcloudScript, host.ShellWord(dir), accessToken.prefix, accessToken.suffix, idToken.prefix, idToken.suffix)
 	if err := writeProgram(filepath.Join(dir, "gcloud"), script); err != nil {
 		return err
 	}

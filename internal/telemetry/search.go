@@ -3,12 +3,12 @@ package telemetry
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	logging "google.golang.org/api/logging/v2"
 
 	"github.com/cloud-checkup/cloud-checkup/identity"
+	"github.com/cloud-checkup/cloud-checkup/internal/host"
 	"github.com/cloud-checkup/cloud-checkup/internal/logfilter"
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/transport"
@@ -68,8 +68,7 @@ func Enclose(filter string) string { return "(" + filter + "\n)" }
 
 // ReadCommand returns the command by which a person sees a filter's entries.
 func ReadCommand(m *manifest.Manifest, filter string) string {
-	quoted := "'" + strings.ReplaceAll(filter, "'", `'\''`) + "'"
-	return fmt.Sprintf("gcloud logging read %s --project %s --freshness %dd --limit 20", quoted, m.Project, m.LogReviewDays)
+	return fmt.Sprintf("gcloud logging read %s --project %s --freshness %dd --limit 20", host.ShellWord(filter), m.Project, m.LogReviewDays)
 }
 
 // LogPermissions lists what a search and its routing need.
