@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/phrase"
 	"github.com/cloud-checkup/cloud-checkup/probes"
@@ -43,72 +42,6 @@ func (r *Report) Coverage() string {
 	return coverage
 }
 
-// Fault is a finding with its row.
-type Fault struct {
-	probes.Finding
-
-	Row probes.Row
-}
-
-// ByModel reports whether layer 2 wrote the finding's text.
-func (f Fault) ByModel() bool { return f.Code() == InspectorCode }
-
-// Faults returns the findings, less the blind spots: open ones before accepted
-// ones, then by severity and status.
-func (r *Report) Faults() []Fault {
-	var faults []Fault
-	for _, row := range r.Rows {
-		for _, finding := range row.Findings {
-			if !finding.Unread() {
-				faults = append(faults, Fault{Finding: finding, Row: row})
-			}
-		}
-	}
-	weight := func(f Fault) int {
-		if f.Accepted != nil {
-			return 0
-		}
-		return f.Severity.Rank()
-	}
-	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Or(weight(b)-weight(a), b.Status.Rank()-a.Status.Rank()) })
-	return faults
-}
-
-// Deadline is a day on which something will break, or an acceptance ends.
-type Deadline struct {
-	Date    string
-	In      string // such as "in 12 days"
-	Finding string
-	What    string
-}
-
-// Deadlines returns the deadlines, soonest first.
-func (r *Report) Deadlines() []Deadline {
-	var deadlines []Deadline
-	add := func(at time.Time, id, what string) {
-		in := "in " + phrase.Span(at.Sub(r.StartedAt))
-		if at.Before(r.StartedAt) {
-			in = phrase.Span(at.Sub(r.StartedAt)) + " ago"
-		}
-		deadlines = append(deadlines, Deadline{Date: phrase.Date(at), In: in, Finding: id, What: what})
-	}
-	for _, finding := range r.open() { // a date does not move because its row could not be read
-		if !finding.Due.IsZero() {
-			add(finding.Due, finding.ID, finding.Summary)
-		}
-	}
-	for finding := range r.findings {
-		if finding.Accepted == nil {
-			continue
-		}
-		if until, err := time.Parse(time.DateOnly, finding.Accepted.Until); err == nil {
-			add(until.Add(24*time.Hour-time.Second), finding.ID, "its acceptance ends")
-		}
-	}
-	slices.SortStableFunc(deadlines, func(a, b Deadline) int { return cmp.Compare(a.Date, b.Date) })
-	return deadlines
-}
-
 // Change is one entry of Changes, in words.
 type Change struct {
 	Kind string // New, Worse, Fixed, Unread or Gone
@@ -133,86 +66,6 @@ func (r *Report) Changed() []Change {
 // Deployments returns the rows that compare what is deployed with the branch.
 func (r *Report) Deployments() []probes.Row {
 	return r.rowsWhere(func(row probes.Row) bool { return row.Check == "currency" })
-}
-
-// BlindSpot is one cause for which rows could not be read, wholly or in part.
-type BlindSpot struct {
-	Cause  string
-	Needed string
-	Rows   []string
-}
-
-// BlindSpots groups the unread rows by cause, so that each is explained once.
-func (r *Report) BlindSpots() []BlindSpot {
-	var spots []BlindSpot
-	index := map[[2]string]int{}
-	for _, row := range r.rowsWhere(probes.Row.Unread) {
-		cause, needed := row.Evidence, row.Needed
-		if i := slices.IndexFunc(row.Findings, probes.Finding.Unread); i >= 0 {
-			cause, needed = row.Findings[i].Summary, row.Findings[i].Action
-		}
-		i, known := index[[2]string{cause, needed}]
-		if !known {
-			i, spots = len(spots), append(spots, BlindSpot{Cause: cause, Needed: needed})
-			index[[2]string{cause, needed}] = i
-		}
-		spots[i].Rows = append(spots[i].Rows, row.ID)
-	}
-	return spots
-}
-
-// Seen returns a row's evidence without the cause that BlindSpots gives.
-func Seen(row probes.Row) string {
-	i := slices.IndexFunc(row.Findings, probes.Finding.Unread)
-	if i < 0 {
-		return row.Evidence
-	}
-	return strings.Replace(row.Evidence, "not read: "+row.Findings[i].Summary, "not read", 1)
-}
-
-// Table returns the rows for the status table. An unread row says what it needs,
-// unless it shares its cause with others.
-func (r *Report) Table() []probes.Row {
-	spotOf := map[string]BlindSpot{}
-	for _, spot := range r.BlindSpots() {
-		for _, id := range spot.Rows {
-			spotOf[id] = spot
-		}
-	}
-	return mapped(r.Rows, func(row probes.Row) probes.Row {
-		switch spot := spotOf[row.ID]; {
-		case len(spot.Rows) > 1:
-			row.Evidence = Seen(row) + ` (see "Could not check")`
-		case spot.Needed != "":
-			row.Evidence += "; needed: " + spot.Needed
-		}
-		return row
-	})
-}
-
-// Action is one step, with the findings that it mends.
-type Action struct {
-	Step     string
-	Findings []string
-	ByModel  bool
-}
-
-// Actions returns the steps for the open findings, the most urgent first.
-func (r *Report) Actions() []Action {
-	var actions []Action
-	index := map[string]int{}
-	for _, fault := range r.Faults() {
-		if fault.Accepted != nil || fault.Action == "" {
-			continue
-		}
-		i, known := index[fault.Action]
-		if !known {
-			i, actions = len(actions), append(actions, Action{Step: fault.Action, ByModel: fault.ByModel()})
-			index[fault.Action] = i
-		}
-		actions[i].Findings = append(actions[i].Findings, fault.ID)
-	}
-	return actions
 }
 
 // Fact is one line of the run facts.
