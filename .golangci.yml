@@ -45,6 +45,15 @@ linters:
           deny:
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/sim
               desc: only the demo, tests and benchmarks use the simulator
+        test-support:
+          files: ["$all", "!$test", "!${base-path}/internal/testenv/**", "!${base-path}/internal/checktest/**", "!${base-path}/internal/e2e/**"]
+          deny:
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/checktest
+              desc: only tests use it
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/modelsim
+              desc: only tests use it
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/testenv
+              desc: only tests use it
         orchestration:
           files:
             - "${base-path}/internal/pipeline/**"
@@ -53,6 +62,7 @@ linters:
             - "${base-path}/internal/fleet/**"
             - "${base-path}/internal/schedule/**"
             - "${base-path}/internal/demo/**"
+            - "${base-path}/internal/checktest/**"
             - "!$test"
           deny:
             - pkg: github.com/cloud-checkup/cloud-checkup/cmd
@@ -62,6 +72,8 @@ linters:
             - "${base-path}/notify/**"
             - "${base-path}/internal/report/**"
             - "${base-path}/internal/state/**"
+            - "${base-path}/internal/page/**"
+            - "${base-path}/internal/assistant/**"
             - "!$test"
           deny:
             - pkg: github.com/cloud-checkup/cloud-checkup/cmd
@@ -87,6 +99,8 @@ linters:
             - pkg: github.com/cloud-checkup/cloud-checkup/notify
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/report
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/state
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/page
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/assistant
         readers:
           files:
             - "${base-path}/platforms/**"
@@ -110,6 +124,8 @@ linters:
             - pkg: github.com/cloud-checkup/cloud-checkup/notify
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/report
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/state
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/page
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/assistant
             - pkg: github.com/cloud-checkup/cloud-checkup/probes/
         probes:
           files:
@@ -127,6 +143,8 @@ linters:
             - pkg: github.com/cloud-checkup/cloud-checkup/notify
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/report
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/state
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/page
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/assistant
             - pkg: github.com/cloud-checkup/cloud-checkup/probes/
             - pkg: github.com/cloud-checkup/cloud-checkup/platforms
             - pkg: github.com/cloud-checkup/cloud-checkup/modules
@@ -152,6 +170,8 @@ linters:
             - pkg: github.com/cloud-checkup/cloud-checkup/notify
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/report
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/state
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/page
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/assistant
             - pkg: github.com/cloud-checkup/cloud-checkup/probes/
             - pkg: github.com/cloud-checkup/cloud-checkup/platforms
             - pkg: github.com/cloud-checkup/cloud-checkup/modules
@@ -177,6 +197,11 @@ linters:
             - "${base-path}/internal/textfile/**"
             - "${base-path}/internal/envfile/**"
             - "${base-path}/internal/requirement/**"
+            - "${base-path}/internal/version/**"
+            # These stand in for the outside world, so they know nothing of the checks either.
+            - "${base-path}/internal/sim/**"
+            - "${base-path}/internal/modelsim/**"
+            - "${base-path}/internal/testenv/**"
             - "!$test"
           deny:
             - pkg: github.com/cloud-checkup/cloud-checkup/cmd
@@ -190,6 +215,8 @@ linters:
             - pkg: github.com/cloud-checkup/cloud-checkup/notify
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/report
             - pkg: github.com/cloud-checkup/cloud-checkup/internal/state
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/page
+            - pkg: github.com/cloud-checkup/cloud-checkup/internal/assistant
             - pkg: github.com/cloud-checkup/cloud-checkup/probes/
             - pkg: github.com/cloud-checkup/cloud-checkup/platforms
             - pkg: github.com/cloud-checkup/cloud-checkup/modules
