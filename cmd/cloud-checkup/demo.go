@@ -22,7 +22,7 @@ reports are left in a new temporary folder.`,
 		Example: `  cloud-checkup demo
   cloud-checkup demo --verbose
   cloud-checkup demo --format json`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
 	}
 }

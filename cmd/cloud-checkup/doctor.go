@@ -26,7 +26,7 @@ The last line is one of:
 		Example: `  cloud-checkup doctor
   cloud-checkup doctor --offline --requirements README.md
   cloud-checkup doctor --notify --clear-state`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), options) },
 	}
 	cmd.Flags().BoolVar(&options.Offline, "offline", false, "leave out the identity, the permissions and the APIs")

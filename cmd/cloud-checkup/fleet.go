@@ -44,7 +44,7 @@ Exit codes:
   cloud-checkup fleet --projects staging,prod --no-notify --fail-on red`,
 		Annotations: map[string]string{extraFormats: formatHTML},
 		Args: func(cmd *cobra.Command, args []string) error {
-			if err := cmp.Or(cobra.NoArgs(cmd, args), a.checkFormat(cmd, args)); err != nil {
+			if err := cmp.Or(noArguments(cmd, args), a.checkFormat(cmd, args)); err != nil {
 				return a.fleetDidNotRun(err)
 			}
 			return nil

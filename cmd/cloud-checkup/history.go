@@ -40,7 +40,7 @@ func (a *app) history(row string) error {
 		timeline.Add(r)
 	}
 	if row != "" && len(timeline.Runs) > 0 && !slices.ContainsFunc(timeline.Runs, func(run report.Moment) bool { return run.Row != nil }) {
-		return fmt.Errorf("no recorded run has a row %q; use an id from the report's status table, such as serving:api", row)
+		return fmt.Errorf("no recorded run has a row %q; use an id from the report's status table, which has the form CHECK or CHECK:SUBJECT", row)
 	}
 	if a.format == formatJSON {
 		return a.print(report.Encode(timeline))

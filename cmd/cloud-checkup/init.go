@@ -29,7 +29,7 @@ func newInitCommand(a *app) *cobra.Command {
 becomes a comment. It never replaces a file.`,
 		Example: `  cloud-checkup init --project acme-prod
   cloud-checkup init --project acme-prod --account ops@example.com --stdout`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.initManifest(cmd.Context(), options, toStdout) },
 	}
 	flags := cmd.Flags()

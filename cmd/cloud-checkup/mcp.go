@@ -26,7 +26,7 @@ They read as the pinned account, and can change nothing. Each result is redacted
 and kept as evidence, which report --inspection checks an answer's quotes against.`,
 		Example: `  claude mcp add -s user cloud-checkup -- cloud-checkup mcp
   cloud-checkup mcp --chdir ~/src/shop`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), flags) },
 	}
 	cmd.Flags().StringVar(&flags.probes, "probes", "", "the JSON probes `file` (default: CC_PROBES, else the newest at each call)")

@@ -61,7 +61,7 @@ It makes no report, takes no lock, stays out of history and notifies nobody.`,
 		Example: `  cloud-checkup probe
   cloud-checkup probe --only tls,serving:api
   cloud-checkup probe --format json --fail-on red`,
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		PreRunE: flags.validate,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.probe(cmd.Context(), flags) },
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -32,7 +33,7 @@ inspection, the report enters history. It notifies only with --notify. With
   cloud-checkup report --format html > checkup.html
   cloud-checkup report --probes probes.json --inspection answer.json --notify`,
 		Annotations: map[string]string{extraFormats: formatHTML},
-		Args:        cobra.NoArgs,
+		Args:        noArguments,
 		RunE:        func(cmd *cobra.Command, _ []string) error { return a.report(cmd.Context(), flags, cmd.InOrStdin()) },
 	}
 	cmd.Flags().StringVar(&flags.ProbesPath, "probes", "", "the JSON probes `file` (default: CC_PROBES, else the newest)")
@@ -45,6 +46,9 @@ inspection, the report enters history. It notifies only with --notify. With
 }
 
 func (a *app) report(ctx context.Context, flags reportFlags, stdin io.Reader) error {
+	if flags.inspection == "" && (flags.answer.Model != "" || flags.answer.AllowStale) {
+		return errors.New("--answered-by and --allow-stale are about an answer; give one with --inspection")
+	}
 	project, err := a.loadProject()
 	if err != nil {
 		return err

@@ -62,6 +62,10 @@ func newRootCommand(a *app) *cobra.Command {
 in one verdict. With no command, it runs the whole checkup.
 
 ` + exitCodesHelp
+	root.Example = `  cloud-checkup demo                       # try it, without an account
+  cloud-checkup init --project acme-prod   # write the manifest
+  cloud-checkup doctor                     # see what a run still needs
+  cloud-checkup run`
 	root.Args = nil // so that cobra suggests a command for a mistyped one
 	root.Version = version.String()
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -80,6 +84,15 @@ in one verdict. With no command, it runs the whole checkup.
 	complete(root, "format", formatText, formatJSON)
 	root.AddCommand(commands(a)...)
 	return root
+}
+
+// noArguments is cobra.NoArgs for a command that has none below it, where a
+// stray word is more likely a flag's value than an unknown command.
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%q is not expected: `%s` takes only flags, as in:\n%s", args[0], cmd.CommandPath(), cmd.Example)
 }
 
 func complete(cmd *cobra.Command, flag string, values ...string) {

@@ -50,7 +50,7 @@ sends the verdict. A run narrowed by --only stays out of history and notifies no
 		Example: `  cloud-checkup run
   cloud-checkup run --skip-ai --no-notify
   cloud-checkup run --only edge,serving:api --fail-on red`,
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		PreRunE: flags.validate,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.run(cmd, flags) },
 	}

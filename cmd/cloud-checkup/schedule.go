@@ -31,7 +31,7 @@ The files hold no secret. Put those in the manifest's env_file, or in --env-file
 		Example: `  cloud-checkup schedule
   cloud-checkup schedule --install
   cloud-checkup schedule --for cron --env-file ~/.config/checkup.env --install`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error { return a.schedule(flags) },
 	}
 	cmd.Flags().StringVar(&flags.scheduler, "for", "", "the `scheduler`: "+strings.Join(schedule.Schedulers(), ", ")+" (default: this machine's)")

@@ -31,7 +31,7 @@ register the MCP server. Run again, it refreshes the skill. One that you have
 edited is left alone, with exit code 3, unless you give --force.`,
 		Example: `  cloud-checkup skill install
   cloud-checkup skill install --agent cursor --project`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error { return a.installSkill(flags) },
 	}
 	install.Flags().StringSliceVar(&flags.agents, "agent", nil, "the assistant's `name`: "+strings.Join(assistant.Names(), ", ")+" (default: those on PATH, else claude)")

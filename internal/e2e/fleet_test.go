@@ -147,7 +147,7 @@ func TestABadSelectionReadsNothing(t *testing.T) {
 		"--grup shop":                  "unknown flag",
 		"--fail-on amber":              "use red",
 		"--format xml":                 "is not a format",
-		"prod":                         "unknown command",
+		"prod":                         "takes only flags",
 		"--parallel 0":                 "1 or more",
 		"--timeout 0s":                 "more than zero",
 	} {

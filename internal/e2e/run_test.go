@@ -82,7 +82,10 @@ func TestBadUsageRunsNothing(t *testing.T) {
 	w := newWorld(t)
 	for line, want := range map[string]string{
 		"rnu":                        "Did you mean",
-		"run now":                    "unknown command",
+		"run now":                    "takes only flags",
+		"init acme-prod":             "init --project acme-prod",
+		"report --answered-by opus":  "give one with --inspection",
+		"report --allow-stale":       "give one with --inspection",
 		"--frobnicate":               "--help",
 		"--format yaml":              "text, json",
 		"--fail-on amber":            "red, warning or inconclusive",
