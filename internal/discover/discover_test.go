@@ -148,7 +148,7 @@ func TestWhatIsWrittenDown(t *testing.T) {
 			[]string{"{name: default, platform: app-engine, public: true}", "disabled: run.googleapis.com", "!region:", "!skip:"}, probes.Healthy,
 		},
 		"no access": {
-			func(_ *checktest.World, o *Options) { o.Project = "acme-typo" }, []string{"no service was found", "could not read the project", "!skip:"}, probes.Undecided,
+			func(_ *checktest.World, o *Options) { o.Project = "acme-typo" }, []string{"no service was found", "could not read the project", "is acme-typo the right id?", "!skip:"}, probes.Undecided,
 		},
 		"a region by hand": {
 			func(w *checktest.World, o *Options) {

@@ -38,6 +38,9 @@ func (s *survey) draft(ctx context.Context) *Draft {
 	if len(services) == 0 {
 		d.region = cmp.Or(d.region, assumedRegion)
 		d.gaps = append(d.gaps, "no service was found, so the services' rows are INCONCLUSIVE until one is listed here, or runs on Cloud Run in "+d.region)
+		if s.projectDenied() {
+			d.gaps = append(d.gaps, "is "+s.Project+" the right id? A project that does not exist is denied in the same way; `gcloud projects list` shows the ids")
+		}
 	}
 
 	d.writeIdentity()

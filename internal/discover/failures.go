@@ -15,7 +15,10 @@ import (
 	"github.com/cloud-checkup/cloud-checkup/internal/transport"
 )
 
-const namedPlaces = 5
+const (
+	namedPlaces = 5
+	theProject  = "the project"
+)
 
 // A failure is a read that did not finish.
 type failure struct {
@@ -53,7 +56,7 @@ func (s *survey) tryOtherAPIs(ctx context.Context) {
 		}
 	}
 	together(ctx,
-		knock("the project", transport.ResourceManager, "v3/projects/%s"),
+		knock(theProject, transport.ResourceManager, "v3/projects/%s"),
 		knock("logs", transport.Logging, "v2/projects/%s/sinks"),
 		knock("alerting", transport.Monitoring, "v3/projects/%s/alertPolicies"),
 		knock("secrets", transport.Secrets, "v1/projects/%s/secrets"))
@@ -84,6 +87,14 @@ func (s *survey) sortFailures(ctx context.Context) (off []transport.API, gaps []
 	slices.Sort(gaps)
 	slices.SortFunc(off, func(a, b transport.API) int { return cmp.Compare(a.Service, b.Service) })
 	return slices.Compact(off), gaps
+}
+
+// projectDenied reports whether the project itself was closed to the account.
+func (s *survey) projectDenied() bool {
+	return slices.ContainsFunc(s.failures, func(f failure) bool {
+		refusal, ok := errors.AsType[*transport.Error](f.err)
+		return ok && f.what == theProject && refusal.Kind == transport.Denied
+	})
 }
 
 // isOwn reports whether the project in which an API is off is the one looked at.
