@@ -22,7 +22,7 @@ var otherModel = probes.Code{
 
 // Check describes the inspection row.
 func Check() probes.Check {
-	return probes.Check{Name: RowID, Feature: "Inspection", Requirement: "Layer 2 ran and its answer held", Codes: []probes.Code{otherModel}}
+	return probes.Check{Name: RowID, Feature: "Inspection", Requirement: "The inspector answered, and its answer passed the checks", Codes: []probes.Code{otherModel}}
 }
 
 // Submission is an answer, and where it comes from.
