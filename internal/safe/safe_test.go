@@ -76,3 +76,26 @@ func FuzzLine(f *testing.F) {
 		}
 	})
 }
+
+// FuzzRedact puts each kind of credential between any two texts.
+func FuzzRedact(f *testing.F) {
+	f.Add("dial", "failed")
+	f.Add(`password="`, `" token=`)
+	f.Add("Authorization: Bearer", "@tcp(\xff")
+	f.Add("-----BEGIN PRIVATE KEY-----", "İ://a:b@")
+	const core = "Zq7Xw2Kp9Vb4Nm6Rt8Yc3Hd5"
+	credentials := []string{
+		NewSecret("own-" + core + "-value").Reveal(), "ya29." + core, "ghp_" + core,
+		"postgres://app:" + core + "@db/shop", "https://app:" + core + "@example.com/", "https://hooks.slack.com/services/" + core,
+	}
+	f.Fuzz(func(t *testing.T, before, after string) {
+		if strings.Contains(before+after, core) {
+			t.Skip()
+		}
+		for _, credential := range credentials {
+			if got := Redact(before + " " + credential + " " + after); strings.Contains(got, core) {
+				t.Fatalf("Redact gave %q", got)
+			}
+		}
+	})
+}
