@@ -7,7 +7,6 @@ package platforms
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/manifest"
 	"github.com/cloud-checkup/cloud-checkup/internal/need"
@@ -73,9 +72,8 @@ type Endpoint struct {
 
 // Release is one revision, version or set of pods that serves.
 type Release struct {
-	Name    string
-	Image   string // by digest, where the platform resolves it
-	Created time.Time
+	Name  string
+	Image string // by digest, where the platform resolves it
 	// Commit is the commit that a label or variable records, if any.
 	Commit string
 	// Tags are names that were fixed when it was deployed and may hold a commit.

@@ -23,8 +23,7 @@ const (
 // Assistant is one row of the table. A path that starts with ~ is the user's, and
 // any other is relative to a project's root.
 type Assistant struct {
-	Name  string // for --agent
-	Title string
+	Name string // for --agent
 
 	Programs  []string // names on PATH; none for an assistant that lives in an IDE
 	Fallbacks []string // where else its program may be
@@ -43,43 +42,43 @@ func Claude() Assistant { return All()[0] }
 // All returns the table.
 func All() []Assistant {
 	return []Assistant{{
-		Name: "claude", Title: "Claude Code", Programs: []string{"claude"}, Fallbacks: []string{claudeLocal},
+		Name: "claude", Programs: []string{"claude"}, Fallbacks: []string{claudeLocal},
 		UserSkills: []string{"~/.claude/skills"}, ProjectSkills: []string{".claude/skills"},
 		MCPConfigs: []string{"~/.claude.json", ".mcp.json"},
 		register:   byCommand("claude mcp add -s user " + Name + " -- %s mcp"),
 	}, {
-		Name: "codex", Title: "Codex", Programs: []string{"codex"},
+		Name: "codex", Programs: []string{"codex"},
 		UserSkills: []string{"~/" + sharedSkills, "~/.codex/skills"}, ProjectSkills: []string{sharedSkills},
 		MCPConfigs: []string{"~/.codex/config.toml", ".codex/config.toml"},
 		register:   byCommand("codex mcp add " + Name + " -- %s mcp"),
 	}, {
-		Name: "gemini", Title: "Gemini CLI", Programs: []string{"gemini"},
+		Name: "gemini", Programs: []string{"gemini"},
 		UserSkills: []string{"~/" + sharedSkills, "~/.gemini/skills"}, ProjectSkills: []string{sharedSkills, ".gemini/skills"},
 		MCPConfigs: []string{"~/.gemini/settings.json", ".gemini/settings.json"},
 		register:   byCommand("gemini mcp add --scope user " + Name + " %s mcp"),
 	}, {
-		Name: "copilot", Title: "GitHub Copilot", Programs: []string{"copilot"},
+		Name: "copilot", Programs: []string{"copilot"},
 		UserSkills: []string{"~/" + sharedSkills, "~/.copilot/skills"}, ProjectSkills: []string{sharedSkills, ".github/skills", ".claude/skills"},
 		MCPConfigs: []string{"~/.copilot/mcp-config.json", ".mcp.json", ".vscode/mcp.json"},
 		register:   byCommand("copilot mcp add " + Name + " -- %s mcp"),
 	}, {
-		Name: "opencode", Title: "OpenCode", Programs: []string{"opencode"},
+		Name: "opencode", Programs: []string{"opencode"},
 		UserSkills:    []string{"~/" + sharedSkills, "~/.config/opencode/skills", "~/.claude/skills"},
 		ProjectSkills: []string{sharedSkills, ".opencode/skills", ".claude/skills"},
 		MCPConfigs:    []string{"~/.config/opencode/opencode.json", "opencode.json"},
 		register:      byCommand("opencode mcp add " + Name + " -- %s mcp"),
 	}, {
-		Name: "kiro", Title: "Kiro", Programs: []string{"kiro-cli", "kiro"},
+		Name: "kiro", Programs: []string{"kiro-cli", "kiro"},
 		UserSkills: []string{"~/.kiro/skills"}, ProjectSkills: []string{".kiro/skills"},
 		MCPConfigs: []string{"~/.kiro/settings/mcp.json", ".kiro/settings/mcp.json"},
 		register:   byConfig,
 	}, {
-		Name: "cursor", Title: "Cursor",
+		Name:       "cursor",
 		UserSkills: []string{"~/" + sharedSkills, "~/.cursor/skills"}, ProjectSkills: []string{sharedSkills, ".cursor/skills"},
 		MCPConfigs: []string{"~/.cursor/mcp.json", ".cursor/mcp.json"},
 		register:   byConfig,
 	}, {
-		Name: "windsurf", Title: "Windsurf (Devin Desktop)",
+		Name:          "windsurf",
 		UserSkills:    []string{"~/" + sharedSkills, "~/.codeium/windsurf/skills", "~/.config/devin/skills"},
 		ProjectSkills: []string{sharedSkills, ".windsurf/skills", ".devin/skills"},
 		MCPConfigs:    []string{"~/.config/devin/mcp_config.json", "~/.codeium/windsurf/mcp_config.json"},

@@ -189,10 +189,9 @@ type Slack struct {
 
 // Schedule is the weekly run, in local time.
 type Schedule struct {
-	Weekday      time.Weekday
-	Hour         int
-	Minute       int
-	TimezoneNote string
+	Weekday time.Weekday
+	Hour    int
+	Minute  int
 }
 
 // SecretVars names the variables that hold the project's credentials.

@@ -89,7 +89,7 @@ func readSchedule(v yamlfile.Value) *Schedule {
 		s.Weekday = readWeekday(f.Require("weekday", "add one from 0 (Sunday) to 6, or the day's name"))
 		s.Hour = f.Require("hour", "add one from 0 to 23, in local time").Int(0, 0, 23)
 		s.Minute = f.Get("minute").Int(0, 0, 59)
-		s.TimezoneNote = f.Get("timezone_note").Prose()
+		f.Get("timezone_note").Prose() // for people: checked, and not kept
 	})
 	return &s
 }

@@ -97,7 +97,7 @@ func servingVersions(ctx context.Context, env *probes.Env, name string) (version
 }
 
 func releaseOf(version *api.Version) platforms.Release {
-	release := platforms.Release{Name: version.Id, Created: gcp.Time(version.CreateTime), Commit: platforms.CommitIn(version.EnvVariables), Tags: []string{version.Id}}
+	release := platforms.Release{Name: version.Id, Commit: platforms.CommitIn(version.EnvVariables), Tags: []string{version.Id}}
 	if deployed := version.Deployment; deployed != nil && deployed.Container != nil {
 		release.Image = deployed.Container.Image
 	}

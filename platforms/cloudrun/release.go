@@ -73,7 +73,6 @@ func releaseOf(service *runpb.Service, revision *runpb.Revision) platforms.Relea
 	release := platforms.Release{
 		Name:    short(revision.GetName()),
 		Image:   mainImage(revision.GetContainers()),
-		Created: gcp.ProtoTime(revision.GetCreateTime()),
 		Commit:  platforms.CommitIn(revision.GetLabels()),
 		Secrets: secretsOf(revision),
 	}

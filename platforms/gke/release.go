@@ -47,11 +47,10 @@ func podsThat(ctx context.Context, env *probes.Env, service manifest.Service, ke
 func releaseOf(w workload, pod kube.Pod) platforms.Release {
 	main := mainContainer(w, pod)
 	release := platforms.Release{
-		Name:    cmp.Or(pod.Labels["controller-revision-hash"], pod.Controller().Name, w.Name),
-		Image:   main.Image,
-		Created: pod.Created,
-		Commit:  cmp.Or(platforms.CommitIn(pod.Labels), platforms.CommitIn(pod.Annotations)),
-		Tags:    platforms.TagsOf(main.Image),
+		Name:   cmp.Or(pod.Labels["controller-revision-hash"], pod.Controller().Name, w.Name),
+		Image:  main.Image,
+		Commit: cmp.Or(platforms.CommitIn(pod.Labels), platforms.CommitIn(pod.Annotations)),
+		Tags:   platforms.TagsOf(main.Image),
 	}
 	for _, status := range pod.Status.Containers {
 		// Without an @, the id is the node's own name for the image, which no registry knows.
