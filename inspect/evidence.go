@@ -33,7 +33,7 @@ func (l Locker) Keep(evidence Evidence) (string, error) {
 	if err := os.MkdirAll(string(l), 0o700); err != nil {
 		return "", err
 	}
-	for number := l.Count() + 1; ; number++ {
+	for number := l.count() + 1; ; number++ {
 		evidence.ID = "e" + strconv.Itoa(number)
 		if err := l.create(evidence); !errors.Is(err, fs.ErrExist) {
 			return evidence.ID, err
@@ -61,8 +61,8 @@ func (l Locker) create(evidence Evidence) error {
 	return os.Rename(path+".draft", path)
 }
 
-// Count returns how many results the locker holds.
-func (l Locker) Count() int {
+// count returns how many results the locker holds.
+func (l Locker) count() int {
 	entries, _ := os.ReadDir(string(l)) // a folder that is not there holds none
 	count := 0
 	for _, entry := range entries {

@@ -70,7 +70,7 @@ func Review(m *manifest.Manifest, probed []probes.Row, s Submission) Result {
 	probes.AssignTickets(rows, m.TicketMap)
 
 	a := Check().Begin("")
-	a.Saw("%s held, %s dropped; %s kept", phrase.Count(len(r.held), "claim"), phrase.Number(len(r.dropped)), phrase.Count(s.Locker.Count(), "tool result"))
+	a.Saw("%s held, %s dropped; %s kept", phrase.Count(len(r.held), "claim"), phrase.Number(len(r.dropped)), phrase.Count(s.Locker.count(), "tool result"))
 	switch {
 	case len(others) > 0:
 		a.Flag(otherModel.Of(mismatch, "check this account's access to "+s.Wanted+", or change inspection.model"))

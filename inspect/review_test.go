@@ -266,8 +266,8 @@ func TestWritersOfOneLockerGetDifferentIDs(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	if locker.Count() != 20 {
-		t.Errorf("%d are kept", locker.Count())
+	if locker.count() != 20 {
+		t.Errorf("%d are kept", locker.count())
 	}
 }
 
