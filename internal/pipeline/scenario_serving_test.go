@@ -198,6 +198,7 @@ var servingScenarios = []scenario{
 		want:   grades{"serving:api": "LIVE"},
 		then:   neverCalled,
 	},
+	{name: "the default URL is turned off", change: onAPI("health_path: /health", func(s *sim.Service) { s.NoDefaultURL = true }), want: grades{"serving:api": "LIVE"}, then: neverCalled},
 	{
 		name: "an idle service answers at its health URL",
 		change: func(w *world) {
