@@ -83,7 +83,7 @@ func TestOrderAndSelection(t *testing.T) {
 
 	mistyped := run(t.Context(), t, none, []string{"other:typo"}, checks...)
 	wantRows(t, mistyped, "identity LIVE", "other:typo INCONCLUSIVE")
-	if !strings.Contains(mistyped.Overall.Summary, "partial run") {
+	if !strings.Contains(mistyped.Overall.Summary, "partial run") || !strings.Contains(mistyped.Overall.Summary, "matches no row") {
 		t.Errorf("got %s", mistyped.Overall.Line())
 	}
 }
@@ -121,6 +121,17 @@ func TestTheSentenceNamesWhatIsDueFirst(t *testing.T) {
 	}
 	got := (&probes.File{Rows: []probes.Row{due("tls", 11), due("disk", 1), {ID: "cost"}}}).Conclude("1 new").Summary
 	if want := "disk is WARNING: soon; 1 more row with faults; 1 new; 1 of 3 rows could not be read."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheSentenceCountsOutagesAndWhatIsAccepted(t *testing.T) {
+	down := func(id string) probes.Row {
+		return probes.Row{ID: id, Status: probes.Red, Findings: []probes.Finding{{ID: id + "/down", Status: probes.Red, Severity: probes.High, Summary: "gone"}}}
+	}
+	known := probes.Row{ID: "c", Status: probes.Warning, Findings: []probes.Finding{{ID: "c/slow", Status: probes.Warning, Accepted: &probes.Acceptance{}}}}
+	got := (&probes.File{Rows: []probes.Row{down("a"), down("b"), known}}).Conclude("").Summary
+	if want := "a is RED: gone; 1 more row with faults; 1 finding accepted."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

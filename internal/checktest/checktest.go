@@ -91,12 +91,18 @@ func (w *World) Load() *pipeline.Project {
 	return project
 }
 
-// Probe runs layer 1. A request that the simulator does not know fails the test.
+// Probe runs layer 1. A request that the simulator does not know fails the test,
+// as does a row that is INCONCLUSIVE only because its check said nothing.
 func (w *World) Probe() *probes.File {
 	w.T.Helper()
 	file := w.Load().Probe(w.T.Context(), w.Options)
 	for _, request := range w.Cloud.Matching(func(request sim.Request) bool { return request.Unknown }) {
 		w.T.Errorf("unknown request: %s %s", request.Method, request.Path)
+	}
+	for _, row := range file.Rows {
+		if strings.Contains(row.Evidence, "the check reported nothing") {
+			w.T.Errorf("%s does not say what it could not read", row.ID)
+		}
 	}
 	return file
 }

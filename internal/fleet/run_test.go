@@ -194,3 +194,12 @@ func TestAHealthyFleetsSentenceHidesNothing(t *testing.T) {
 	removed := after("a", week{row("iam:api", "editor")}, week{})
 	same(t, newDigest((&File{}).All(), time.Now(), []*Project{removed}, nil).Overall.Summary, "1 project: 1 healthy; 1 finding no longer checked.")
 }
+
+func TestAProjectThatWasNotReadIsNeverHealthy(t *testing.T) {
+	t.Parallel()
+	for verdict, want := range map[probes.Verdict]probes.Status{probes.Healthy: probes.Inconclusive, probes.Unhealthy: probes.Red} {
+		if got := (&Project{NotRead: "denied", Overall: probes.Overall{Verdict: verdict}}).status(); got != want {
+			t.Errorf("%s counts as %s, want %s", verdict, got, want)
+		}
+	}
+}

@@ -64,6 +64,30 @@ var appEngineScenarios = []scenario{
 		want:   grades{"serving:default": "RED stopped"},
 	},
 	{
+		name:   "App Engine: Google has disabled the app",
+		change: onApp("", func(w *world, _ *sim.AppService) { w.App.Status = "SYSTEM_DISABLED" }),
+		want:   grades{"serving:default": "RED stopped"},
+	},
+	{name: "App Engine: no version gets traffic", change: onApp("", func(_ *world, s *sim.AppService) { s.Split = nil }), want: grades{"serving:default": "RED not-ready"}},
+	{
+		name:   "App Engine: a version's state is not known",
+		change: onApp("", func(_ *world, s *sim.AppService) { s.Versions[0].ServingStatus = "DOZING" }),
+		want:   grades{"serving:default": "INCONCLUSIVE"},
+	},
+	{
+		name:   "App Engine: the version with the traffic is not listed",
+		change: onApp("", func(_ *world, s *sim.AppService) { s.Versions = nil }),
+		want:   grades{"serving:default": "INCONCLUSIVE"},
+	},
+	{
+		name: "App Engine: the newest version has only most of the traffic",
+		change: onApp("", func(_ *world, s *sim.AppService) {
+			s.Deploy("v2", day)
+			s.Split = map[string]float64{"v1": 0.1, "v2": 0.9}
+		}),
+		want: grades{"serving:default": "WARNING traffic"},
+	},
+	{
 		name: "App Engine: traffic is split",
 		change: onApp("", func(_ *world, s *sim.AppService) {
 			s.Deploy("v2", day)

@@ -82,7 +82,8 @@ var currencyScenarios = []scenario{
 		want:   behind,
 		says:   texts{"currency:api": {"Change api/main.go", "never fetched"}},
 	},
-	{name: "a commit has waited an hour", change: inRepo(func(r repo) { r.commit("api/main.go", time.Hour) }), want: current},
+	{name: "a commit has waited 23 hours", change: inRepo(func(r repo) { r.commit("api/main.go", 23*time.Hour) }), want: current},
+	{name: "a commit has waited 25 hours", change: inRepo(func(r repo) { r.commit("api/main.go", 25*time.Hour) }), want: behind},
 	{name: "only prose and reports have changed", change: inRepo(func(r repo) {
 		r.commit("docs/a.md", 4*day)
 		r.commit("README.md", 4*day)

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/sim"
@@ -35,7 +36,28 @@ func balancerSays(w *world, details string, count int) {
 	w.Logs[len(w.Logs)-1].JSON = map[string]any{"statusDetails": details}
 }
 
+// refusingProxy opens that many tunnels that lead nowhere, and refuses the rest.
+func refusingProxy(w *world, tunnels int64) {
+	var asked atomic.Int64
+	proxy := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, _ *http.Request) {
+		if asked.Add(1) > tunnels {
+			rw.WriteHeader(http.StatusProxyAuthRequired)
+		}
+	}))
+	w.T.Cleanup(proxy.Close)
+	w.Vars["HTTPS_PROXY"] = proxy.URL
+}
+
+func failingOrigin(origin string) func(*world) {
+	return func(w *world) {
+		header("Access-Control-Allow-Origin", "https://shop.example.com", expectedOrigin)(w)
+		w.Cloud.Inject(func(r sim.Request) bool { return r.Header.Get("Origin") == origin }, sim.Canned(sim.Reply{Status: 500}))
+	}
+}
+
 const expectedOrigin = "cors_origin: https://shop.example.com"
+
+var admitsStranger = sim.Canned(sim.Reply{Header: map[string]string{"Access-Control-Allow-Origin": "https://cloud-checkup.invalid"}})
 
 var edgeScenarios = []scenario{
 	{name: "the site gives 503", change: page("/", sim.Reply{Status: 503}, ""), want: grades{"edge:/": "RED down", "headers": "INCONCLUSIVE"}},
@@ -50,6 +72,14 @@ var edgeScenarios = []scenario{
 		name:   "the site fails once",
 		change: func(w *world) { w.Cloud.Inject(sim.OnAPI(sim.Website), sim.Unavailable().Times(1)) },
 		want:   grades{"edge:/": "WARNING flaky"},
+	},
+	{
+		name: "the site is slow, then fails",
+		change: func(w *world) {
+			w.Manifest = "edge_routes: [{path: /, max_ms: 10}]"
+			w.Cloud.Script(sim.Website, sim.Reply{Delay: 30 * time.Millisecond}, sim.Reply{Status: 503})
+		},
+		want: grades{"edge:/": "WARNING flaky"},
 	},
 	{
 		name:   "only the site is unreachable",
@@ -87,6 +117,11 @@ var edgeScenarios = []scenario{
 		change: page("/", sim.Reply{Body: strings.Repeat("x", web.MaxBody) + "end"}, "edge_routes: [{path: /, contains: end}]"),
 		want:   grades{"edge:/": "INCONCLUSIVE"},
 	},
+	{
+		name:   "a page too large to search starts with the text",
+		change: page("/", sim.Reply{Body: "start" + strings.Repeat("x", web.MaxBody)}, "edge_routes: [{path: /, contains: start}]"),
+		want:   grades{"edge:/": "LIVE"},
+	},
 	{name: "a route redirects within the site", change: page("/old", sim.Reply{Location: "/"}, "edge_routes: [/old]"), want: grades{"edge:/old": "LIVE"}},
 	{name: "a route redirects for ever", change: page("/", sim.Reply{Location: "/"}, ""), want: grades{"edge:/": "RED down"}},
 	{
@@ -104,6 +139,13 @@ var edgeScenarios = []scenario{
 		change: func(w *world) { w.Site.Pages["/"] = sim.Reply{Location: w.Cloud.HeartbeatURL()} },
 		want:   grades{"edge:/": "WARNING redirect"},
 		then:   func(w *world, _ *probes.File) { wantRequests(w, 0, sim.OnAPI(sim.Heartbeat)) },
+	},
+	{
+		name: "a route that should give 200 redirects to another site",
+		change: func(w *world) {
+			page("/", sim.Reply{Location: w.Cloud.HeartbeatURL()}, "edge_routes: [{path: /, status: 200}]")(w)
+		},
+		want: grades{"edge:/": "RED down"},
 	},
 	{name: "a route is slow", change: page("/", sim.Reply{Delay: 30 * time.Millisecond}, "edge_routes: [{path: /, max_ms: 10}]"), want: grades{"edge:/": "WARNING slow"}},
 	{
@@ -195,15 +237,20 @@ var edgeScenarios = []scenario{
 	{
 		name: "this machine's proxy refuses the site",
 		change: func(w *world) {
-			proxy := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, _ *http.Request) { rw.WriteHeader(http.StatusProxyAuthRequired) }))
-			w.T.Cleanup(proxy.Close)
-			w.Vars["HTTPS_PROXY"], w.Manifest = proxy.URL, "public_url: https://shop.invalid"
+			refusingProxy(w, 0)
+			w.Manifest = "public_url: https://shop.invalid"
 		},
 		want: grades{"edge:/": "INCONCLUSIVE", "tls": "INCONCLUSIVE"},
 	},
 
 	{name: "the certificate has months left", prepare: certificateFor(60 * day), want: grades{"tls": "LIVE"}},
 	{name: "the certificate has 13 days left", prepare: certificateFor(13 * day), want: grades{"tls": "WARNING expiring", "edge:/": "LIVE"}},
+	{name: "the certificate has 15 days left", prepare: certificateFor(15 * day), want: grades{"tls": "LIVE"}},
+	{
+		name:   "the site does not speak TLS",
+		change: func(w *world) { w.Manifest = "public_url: " + strings.Replace(w.Site.URL, "http:", "https:", 1) },
+		want:   grades{"tls": "INCONCLUSIVE", "edge:/": "RED down"},
+	},
 	{name: "the certificate has expired", prepare: certificateFor(-day), want: grades{"tls": "RED invalid", "edge:/": "RED down"}},
 	{
 		name:    "the certificate is not trusted",
@@ -237,12 +284,21 @@ var edgeScenarios = []scenario{
 	},
 	{name: "CORS admits the expected origin", change: header("Access-Control-Allow-Origin", "https://shop.example.com", expectedOrigin), want: grades{"headers": "LIVE"}},
 	{name: "CORS admits everyone", change: header("Access-Control-Allow-Origin", "*", expectedOrigin), want: grades{"headers": "WARNING cors"}},
+	{name: "the request from the expected origin fails", change: failingOrigin("https://shop.example.com"), want: grades{"headers": "INCONCLUSIVE"}},
+	{name: "the request from a stranger's origin fails", change: failingOrigin("https://cloud-checkup.invalid"), want: grades{"headers": "INCONCLUSIVE"}},
+	{
+		name: "CORS reflects any origin, as is meant",
+		change: func(w *world) {
+			header("Access-Control-Allow-Origin", "*", `cors_origin: "*"`)(w)
+			w.Cloud.Inject(func(r sim.Request) bool { return strings.HasSuffix(r.Header.Get("Origin"), ".invalid") }, admitsStranger)
+		},
+		want: grades{"headers": "LIVE"},
+	},
 	{
 		name: "CORS reflects any origin",
 		change: func(w *world) {
 			header("Access-Control-Allow-Origin", "https://shop.example.com", expectedOrigin)(w)
-			w.Cloud.Inject(func(r sim.Request) bool { return strings.HasSuffix(r.Header.Get("Origin"), ".invalid") },
-				sim.Canned(sim.Reply{Header: map[string]string{"Access-Control-Allow-Origin": "https://cloud-checkup.invalid"}}))
+			w.Cloud.Inject(func(r sim.Request) bool { return strings.HasSuffix(r.Header.Get("Origin"), ".invalid") }, admitsStranger)
 		},
 		want: grades{"headers": "WARNING cors"},
 	},

@@ -65,6 +65,14 @@ var errorScenarios = []scenario{
 	{name: "errors are within a count", change: onAPI("error_tolerance: 3", func(s *sim.Service) { s.AddErrors(3, day, "few") }), want: grades{"errors:api": "LIVE"}},
 	{name: "errors are beyond a count", change: onAPI("error_tolerance: 3", func(s *sim.Service) { s.AddErrors(4, day, "few") }), want: grades{"errors:api": "WARNING logged"}},
 	{
+		name: "errors are logged, and requests cannot be counted",
+		change: func(w *world) {
+			onAPI("", func(s *sim.Service) { s.AddErrors(9, time.Minute, "few") })(w)
+			w.DisabledAPIs = []string{sim.Monitoring}
+		},
+		want: grades{"errors:api": "RED logged unread"},
+	},
+	{
 		name: "a share of requests cannot be worked out",
 		change: func(w *world) {
 			onAPI("error_tolerance: 1%", func(s *sim.Service) { s.AddErrors(9, time.Minute, "few") })(w)
@@ -241,6 +249,14 @@ var errorScenarios = []scenario{
 		want: grades{"extra:payment-provider": "INCONCLUSIVE"},
 	},
 	{name: "a log filter names the audit log", change: withProvider(`log_id("cloudaudit.googleapis.com/activity")`, 0, day), want: grades{"extra:payment-provider": "LIVE"}},
+	{
+		name: "an extra row mirrors one that cannot be read",
+		change: func(w *world) {
+			w.Withheld = []string{"monitoring.uptimeCheckConfigs.list"}
+			w.Manifest = "extra_rows: [{feature: Watched, requirement: r, same_as: uptime}]"
+		},
+		want: grades{"extra:watched": "INCONCLUSIVE"},
+	},
 	{
 		name: "extra rows mirror other rows",
 		change: func(w *world) {

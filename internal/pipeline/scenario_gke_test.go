@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"encoding/base64"
+	"fmt"
 	"strings"
 	"time"
 
@@ -46,6 +47,33 @@ func (s shop) nodeAccount() string {
 
 func (s shop) useDNS(host string) {
 	s.cluster.ControlPlaneEndpointsConfig = &container.ControlPlaneEndpointsConfig{DnsEndpointConfig: &container.DNSEndpointConfig{AllowExternalTraffic: true, Endpoint: host}}
+}
+
+func (s shop) cutAfterOne(route string) {
+	s.w.Cloud.SetPageSize(1)
+	s.w.Cloud.Inject(func(r sim.Request) bool { return r.Route == route && r.PageToken != "" }, sim.Unavailable())
+}
+
+func (s shop) list(route, item string) {
+	s.w.Cloud.Inject(sim.OnRoute(route), sim.Canned(sim.JSON(200, `{"kind":"List","metadata":{},"items":[`+item+`]}`)))
+}
+
+func joiningFor(age time.Duration) func(*world) {
+	return onShop(func(s shop) {
+		s.list("container.nodes.list", fmt.Sprintf(`{"metadata":{"name":"node-a","creationTimestamp":%[1]q},
+			"status":{"conditions":[{"type":"Ready","status":"False","message":"NetworkPluginNotReady","lastTransitionTime":%[1]q}]}}`, s.w.Ago(age).Format(time.RFC3339)))
+	})
+}
+
+// asStatefulSet has two ready replicas, and a controller that has seen generation 1.
+func asStatefulSet(strategy string, updated, generation int) func(*world) {
+	return onShop(func(s shop) {
+		s.cluster.Workloads = nil
+		s.cluster.AddWorkload(sim.StatefulSet, "shop", 2)
+		s.list("container.statefulSets.list", fmt.Sprintf(`{"metadata":{"name":"shop","namespace":"default","generation":%d},
+			"spec":{"replicas":2,"selector":{"matchLabels":{"app":"shop"}},"updateStrategy":%s},
+			"status":{"observedGeneration":1,"replicas":2,"readyReplicas":2,"updatedReplicas":%d}}`, generation, strategy, updated))
+	})
 }
 
 func shopInRepo(change func(repo, shop)) func(*world) {
@@ -141,12 +169,12 @@ var gkeScenarios = []scenario{
 	},
 	{
 		name:   "GKE: the autoscaler has just added a pod",
-		change: onShop(func(s shop) { s.Replicas, s.AddPod(time.Minute).Unscheduled = 3, true }),
+		change: onShop(func(s shop) { s.Replicas, s.AddPod(570*time.Second).Unscheduled = 3, true }),
 		want:   everyShopRow("LIVE"),
 	},
 	{
-		name:   "GKE: a pod has been pending for an hour",
-		change: onShop(func(s shop) { s.Replicas, s.AddPod(time.Hour).Unscheduled = 3, true }),
+		name:   "GKE: a pod has been pending for ten minutes",
+		change: onShop(func(s shop) { s.Replicas, s.AddPod(10*time.Minute).Unscheduled = 3, true }),
 		want:   grades{"serving:shop": "WARNING degraded", "pods:shop": "WARNING pending"},
 		says:   texts{"pods:shop": {"Unschedulable"}},
 	},
@@ -224,6 +252,59 @@ var gkeScenarios = []scenario{
 	{name: "GKE: the cluster is being upgraded", change: onShop(func(s shop) { s.cluster.Status = "RECONCILING" }), want: everyShopRow("LIVE")},
 	{name: "GKE: the cluster is in error", change: onShop(func(s shop) { s.cluster.Status = "ERROR" }), want: grades{"cluster:main": "RED down"}},
 	{name: "GKE: the cluster's state is not known", change: onShop(func(s shop) { s.cluster.Status = "DOZING" }), want: grades{"cluster:main": "INCONCLUSIVE"}},
+	{name: "GKE: the cluster is being deleted", change: onShop(func(s shop) { s.cluster.Status = "STOPPING" }), want: grades{"cluster:main": "RED down"}},
+	{
+		name:   "GKE: a running cluster has a condition",
+		change: onShop(func(s shop) { s.cluster.Conditions = []*container.StatusCondition{{Message: "its key is disabled"}} }),
+		want:   grades{"cluster:main": "WARNING degraded"},
+	},
+	{name: "GKE: a pool's state is not known", change: onShop(func(s shop) { s.cluster.NodePools[0].Status = "DOZING" }), want: grades{"cluster:main": "INCONCLUSIVE"}},
+	{name: "GKE: the cluster has no nodes", change: onShop(func(s shop) { s.cluster.Nodes, s.cluster.CurrentNodeCount = nil, 0 }), want: grades{"cluster:main": "RED nodes"}},
+	{name: "GKE: nodes are counted, and none is listed", change: onShop(func(s shop) { s.cluster.Nodes = nil }), want: grades{"cluster:main": "INCONCLUSIVE"}},
+	{
+		name:   "GKE: no nodes are counted, and they cannot be listed",
+		change: onShop(func(s shop) { s.cluster.CurrentNodeCount, s.w.Withheld = 0, []string{"container.nodes.list"} }),
+		want:   grades{"cluster:main": "INCONCLUSIVE"},
+	},
+	{
+		name: "GKE: no node is ready on the page that was read",
+		change: onShop(func(s shop) {
+			s.cluster.Nodes[0].Conditions = nil
+			s.cutAfterOne("container.nodes.list")
+		}),
+		want: grades{"cluster:main": "WARNING nodes unread"},
+	},
+	{
+		name: "GKE: no pod is ready on the page that was read",
+		change: onShop(func(s shop) {
+			s.crash(s.Pods[0])
+			s.cutAfterOne("container.pods.list")
+		}),
+		want: grades{"pods:shop": "WARNING crash-loop unread"},
+	},
+	{name: "GKE: the only node has been joining for under ten minutes", change: joiningFor(570 * time.Second), want: grades{"cluster:main": "INCONCLUSIVE"}},
+	{name: "GKE: the only node has been joining for ten minutes", change: joiningFor(10 * time.Minute), want: grades{"cluster:main": "RED nodes"}},
+	{name: "GKE: a replica is absent", change: onShop(func(s shop) { s.Replicas = 3 }), want: grades{"serving:shop": "WARNING degraded"}},
+	{name: "GKE: a paused Deployment is up to date", change: onShop(func(s shop) { s.Paused = true }), want: grades{"serving:shop": "LIVE"}},
+	{
+		name: "GKE: a pod crashes during a rollout that has time left",
+		change: onShop(func(s shop) {
+			s.Pods[0].Outdated = true
+			s.crash(s.Pods[1])
+		}),
+		want: grades{"serving:shop": "WARNING degraded unread"},
+	},
+	{name: "GKE: a StatefulSet rolls out", change: asStatefulSet(`{}`, 1, 1), want: grades{"serving:shop": "INCONCLUSIVE"}},
+	{name: "GKE: a StatefulSet has changed, and its controller has not seen it", change: asStatefulSet(`{}`, 2, 2), want: grades{"serving:shop": "INCONCLUSIVE"}},
+	{name: "GKE: a partition holds a replica back", change: asStatefulSet(`{"rollingUpdate":{"partition":1}}`, 1, 1), want: grades{"serving:shop": "WARNING traffic"}},
+	{name: "GKE: an old replica waits to be deleted", change: asStatefulSet(`{"type":"OnDelete"}`, 1, 1), want: grades{"serving:shop": "WARNING traffic"}},
+	{name: "GKE: no replica waits to be deleted", change: asStatefulSet(`{"type":"OnDelete"}`, 2, 1), want: grades{"serving:shop": "LIVE"}},
+	{
+		name:   "GKE: replicas are ready, and no pod is listed",
+		change: onShop(func(s shop) { s.list("container.pods.list", "") }),
+		want:   grades{"serving:shop": "INCONCLUSIVE"},
+	},
+	{name: "GKE: public is declared", change: onShop(func(s shop) { s.declare("cluster: main, public: false") }), want: grades{"iam:shop": "INCONCLUSIVE"}},
 	{
 		name: "GKE: a pool and its nodes are ailing",
 		change: onShop(func(s shop) {

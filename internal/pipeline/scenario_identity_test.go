@@ -3,7 +3,11 @@ package pipeline_test
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
 
+	"github.com/cloud-checkup/cloud-checkup/internal/checktest"
 	"github.com/cloud-checkup/cloud-checkup/internal/sim"
 	"github.com/cloud-checkup/cloud-checkup/probes"
 )
@@ -167,4 +171,18 @@ var identityScenarios = []scenario{
 
 func refusal(reason, consumer string) sim.Fault {
 	return sim.Canned(sim.JSON(403, `{"error":{"code":403,"message":"no","details":[{"reason":"`+reason+`","metadata":{"consumer":"projects/`+consumer+`"}}]}}`))
+}
+
+// This is no scenario, since which other rows are lost depends on the order of the reads.
+func TestASecondTokenMustBeVerifiedToo(t *testing.T) {
+	t.Parallel()
+	w := checktest.New(t)
+	var asked atomic.Int64
+	expired := sim.JSON(401, `{"error":{"code":401,"status":"UNAUTHENTICATED"}}`)
+	expired.Delay = 200 * time.Millisecond // so that the first token has been graded
+	w.Cloud.Inject(sim.OnRoute("run.revisions.get"), sim.Canned(expired).Times(1))
+	w.Cloud.Inject(func(r sim.Request) bool { return r.API == sim.TokenInfo && asked.Add(1) > 1 }, sim.Unavailable())
+	if row, _ := w.Probe().Row("identity"); row.Status != probes.Inconclusive || asked.Load() < 2 {
+		t.Errorf("identity is %s: %s", row.Status, row.Evidence)
+	}
 }

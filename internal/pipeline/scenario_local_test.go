@@ -59,9 +59,20 @@ var localScenarios = []scenario{
 		want: localJob("INCONCLUSIVE"),
 	},
 	{name: "fresh output stands in for a forgotten run", change: writing(unitNeverRan, "data", time.Hour), want: localJob("LIVE")},
+	{name: "a job's output is nearly stale", change: writing(unitSucceeded, "data", 25*time.Hour), want: localJob("LIVE")},
 	{name: "a job's output is empty", change: writing(unitSucceeded, "", time.Hour), want: localJob("RED no-output")},
-	{name: "a job's output is stale", change: writing(unitSucceeded, "data", 3*day), want: localJob("WARNING stale")},
-	{name: "a job's output is from the future", change: writing(unitSucceeded, "data", -3*day), want: localJob("INCONCLUSIVE")},
+	{name: "a job's output is stale", change: writing(unitSucceeded, "data", 27*time.Hour), want: localJob("WARNING stale")},
+	{name: "a job's output is from the future", change: writing(unitSucceeded, "data", -61*time.Minute), want: localJob("INCONCLUSIVE")},
+	{name: "a job's output is from a clock that is a little ahead", change: writing(unitSucceeded, "data", -59*time.Minute), want: localJob("LIVE")},
+	{
+		name: "a job's output cannot be listed",
+		change: func(w *world) {
+			systemd(unitSucceeded, timerActive)(w)
+			w.Write("backups", "a file, where a folder should be")
+			w.Manifest = "local_jobs: [{name: dump, writes: backups/*.gz}]"
+		},
+		want: localJob("INCONCLUSIVE"),
+	},
 	{
 		name: "a job has no output",
 		change: func(w *world) {

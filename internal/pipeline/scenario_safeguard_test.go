@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"strings"
 	"time"
 
 	"cloud.google.com/go/run/apiv2/runpb"
@@ -19,6 +20,29 @@ func naming(ref sim.SecretRef, states ...string) func(*world) {
 		}
 		w.Secrets = append(w.Secrets, secret)
 		w.Service("api").Newest().Secrets = []sim.SecretRef{ref}
+	}
+}
+
+func unreadVersion(version string) func(*world) {
+	return func(w *world) {
+		naming(sim.SecretRef{Secret: "api-key", Version: "1"}, "ENABLED", "ENABLED")(w)
+		w.Cloud.Inject(func(r sim.Request) bool { return strings.HasSuffix(r.Path, "/api-key/versions/"+version) }, sim.Denied())
+	}
+}
+
+func rotated(age time.Duration) func(*world) {
+	return func(w *world) { w.Secret("database-url").Versions[0].Created = w.Ago(age) }
+}
+
+func expiresIn(left time.Duration) func(*world) {
+	return func(w *world) { w.Secret("database-url").Expires = w.Now.Add(left) }
+}
+
+// usingOnly has the project use these hours, and none in the window before.
+func usingOnly(hours float64, manifest string) func(*world) {
+	return func(w *world) {
+		onAPI("", func(s *sim.Service) { s.Idle(); s.AddInstanceHours(hours, time.Hour) })(w)
+		w.Manifest = manifest
 	}
 }
 
@@ -49,6 +73,13 @@ var safeguardScenarios = []scenario{
 		want: grades{"alerting": "LIVE"},
 	},
 	{name: "an incident is open", change: func(w *world) { w.AlertPolicies[0].Incidents = []sim.Incident{{Opened: w.Ago(day)}} }, want: grades{"alerting": "WARNING incident"}},
+	{
+		name: "an incident is in an unknown state",
+		change: func(w *world) {
+			w.Cloud.Inject(sim.OnRoute("monitoring.alerts.list"), sim.Canned(sim.JSON(200, `{"alerts":[{"name":"a","state":"MUTED"}]}`)))
+		},
+		want: grades{"alerting": "INCONCLUSIVE"},
+	},
 	{
 		name: "the only policy is disabled, and channels cannot be read",
 		change: func(w *world) {
@@ -93,9 +124,22 @@ var safeguardScenarios = []scenario{
 		change: naming(sim.SecretRef{Secret: "projects/shared-keys/secrets/stripe", Version: "1"}, "ENABLED"),
 		want:   grades{"secret:stripe@shared-keys": "INCONCLUSIVE"},
 	},
-	{name: "a secret is old", change: func(w *world) { w.Secret("database-url").Versions[0].Created = w.Ago(400 * day) }, want: grades{"secret:database-url": "WARNING old"}},
-	{name: "a secret expires next week", change: func(w *world) { w.Secret("database-url").Expires = w.Ago(-7 * day) }, want: grades{"secret:database-url": "WARNING expiring"}},
-	{name: "a secret expires next year", change: func(w *world) { w.Secret("database-url").Expires = w.Ago(-300 * day) }, want: grades{"secret:database-url": "LIVE"}},
+	{name: "the version in use cannot be read", change: unreadVersion("1"), want: grades{"secret:api-key": "INCONCLUSIVE"}},
+	{name: "the newest version cannot be read", change: unreadVersion("latest"), want: grades{"secret:api-key": "INCONCLUSIVE"}},
+	{
+		name:   "a secret's versions can be read, and its expiry cannot",
+		change: func(w *world) { w.Withheld = []string{"secretmanager.secrets.list", "secretmanager.secrets.get"} },
+		want:   grades{"secret:database-url": "INCONCLUSIVE"},
+	},
+	{
+		name:   "the newest version has no date",
+		change: func(w *world) { w.Secret("database-url").Versions[0].Created = time.Time{} },
+		want:   grades{"secret:database-url": "INCONCLUSIVE"},
+	},
+	{name: "a secret is a year old", change: rotated(365 * day), want: grades{"secret:database-url": "LIVE"}},
+	{name: "a secret is a year and a day old", change: rotated(366 * day), want: grades{"secret:database-url": "WARNING old"}},
+	{name: "a secret expires in 30 days", change: expiresIn(30 * day), want: grades{"secret:database-url": "WARNING expiring"}},
+	{name: "a secret expires in 31 days", change: expiresIn(31 * day), want: grades{"secret:database-url": "LIVE"}},
 
 	{name: "the runtime account is an editor", change: func(w *world) { w.Grant("roles/editor", apiAccount) }, want: grades{"iam:api": "WARNING editor", "iam:web": "LIVE"}},
 	{
@@ -134,7 +178,10 @@ var safeguardScenarios = []scenario{
 		says:   texts{"cost": {"web went from"}},
 	},
 	{name: "instance hours have grown by a third", change: func(w *world) { w.Service("web").AddInstanceHours(55, day) }, want: grades{"cost": "LIVE"}},
-	{name: "a few hours have doubled", change: onAPI("", func(s *sim.Service) { s.Idle(); s.AddInstanceHours(4, time.Hour) }), want: grades{"cost": "LIVE"}},
+	{name: "instance hours have risen from none to under ten", change: usingOnly(9.9, ""), want: grades{"cost": "LIVE"}},
+	{name: "instance hours have risen from none to over ten", change: usingOnly(10.1, ""), want: grades{"cost": "WARNING instance-hours"}},
+	{name: "a few hours are just under 1.5 times what is expected", change: usingOnly(5.9, "expected_instance_hours: 4"), want: grades{"cost": "LIVE"}},
+	{name: "a few hours are just over 1.5 times what is expected", change: usingOnly(6.1, "expected_instance_hours: 4"), want: grades{"cost": "WARNING instance-hours"}},
 	{
 		name: "doubled hours are expected",
 		change: func(w *world) {

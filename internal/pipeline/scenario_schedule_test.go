@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"fmt"
 	"time"
 
 	"cloud.google.com/go/run/apiv2/runpb"
@@ -21,6 +22,41 @@ func calling(uri func(w *world) string) func(*world) {
 
 func executions(list func(w *world) []*sim.Execution) func(*world) {
 	return func(w *world) { w.Job("export").Executions = list(w) }
+}
+
+// dueSince has nightly fall due that long ago. Its last attempt was a day before,
+// and started an execution that succeeded.
+func dueSince(late time.Duration) func(*world) {
+	return onNightly(func(w *world, job *sim.SchedulerJob) {
+		due := w.Ago(late).UTC().Truncate(time.Minute)
+		job.Schedule, job.LastAttempt, job.NextAttempt = fmt.Sprintf("%d %d * * *", due.Minute(), due.Hour()), due.Add(-day), due
+		w.Job("export").Executions = []*sim.Execution{{Started: job.LastAttempt, Finished: job.LastAttempt.Add(time.Minute)}}
+	})
+}
+
+// runningOn adds executions that never finish, on the two days up to the last attempt.
+func runningOn(late time.Duration) func(*world) {
+	return func(w *world) {
+		dueSince(late + day)(w)
+		job, export := w.SchedulerJob("nightly"), w.Job("export")
+		job.LastAttempt, job.NextAttempt = job.NextAttempt.Add(day), job.NextAttempt.Add(2*day)
+		export.Executions = append(export.Executions, &sim.Execution{Started: job.LastAttempt.Add(-day)}, &sim.Execution{Started: job.LastAttempt})
+	}
+}
+
+// attemptedAfter has a schedule in plain English make an attempt that long after the newest execution.
+func attemptedAfter(gap time.Duration) func(*world) {
+	return onNightly(func(w *world, job *sim.SchedulerJob) {
+		job.Schedule, job.LastAttempt = "every 24 hours", w.Job("export").Executions[0].Started.Add(gap)
+	})
+}
+
+func attempted(age time.Duration, code int64) func(*world) {
+	return onNightly(func(w *world, job *sim.SchedulerJob) { job.LastAttempt, job.Code = w.Ago(age), code })
+}
+
+func withheld(permission string, change func(*world)) func(*world) {
+	return func(w *world) { change(w); w.Withheld = []string{permission} }
 }
 
 var scheduleScenarios = []scenario{
@@ -51,6 +87,16 @@ var scheduleScenarios = []scenario{
 		}),
 		want: grades{"scheduler:nightly": "WARNING overdue"},
 	},
+	{name: "a run was due 34 minutes ago", change: dueSince(34 * time.Minute), want: grades{"scheduler:nightly": "LIVE", "job:export": "LIVE"}},
+	{name: "a run was due 36 minutes ago", change: dueSince(36 * time.Minute), want: grades{"scheduler:nightly": "WARNING overdue", "job:export": "WARNING overdue"}},
+	{
+		name:   "a schedule in plain English has no next time",
+		change: onNightly(func(_ *world, j *sim.SchedulerJob) { j.Schedule, j.NextAttempt = "every 2 hours", time.Time{} }),
+		want:   grades{"scheduler:nightly": "INCONCLUSIVE"},
+	},
+	{name: "a first attempt has been under way for 59 minutes", change: attempted(59*time.Minute, -1), want: grades{"scheduler:nightly": "INCONCLUSIVE"}},
+	{name: "a first attempt has no outcome after 61 minutes", change: attempted(61*time.Minute, -1), want: grades{"scheduler:nightly": "RED failed"}},
+	{name: "the last attempt failed a minute ago", change: attempted(time.Minute, 13), want: grades{"scheduler:nightly": "RED failed"}},
 	{
 		name: "the last attempt failed on its audience",
 		change: onNightly(func(_ *world, j *sim.SchedulerJob) {
@@ -67,6 +113,15 @@ var scheduleScenarios = []scenario{
 		want: grades{"scheduler:nightly": "LIVE"},
 	},
 	{name: "an earlier attempt failed", change: func(w *world) { w.AddFailedAttempt("nightly", 3*day, "INTERNAL") }, want: grades{"scheduler:nightly": "WARNING attempts"}},
+	{
+		name: "attempts failed just now, and the last succeeded",
+		change: func(w *world) {
+			for range 6 {
+				w.AddFailedAttempt("nightly", time.Minute, "INTERNAL")
+			}
+		},
+		want: grades{"scheduler:nightly": "RED attempts"},
+	},
 	{name: "the scheduler's log is excluded", change: excluding(`resource.type="cloud_scheduler_job"`), want: grades{"scheduler:nightly": "INCONCLUSIVE"}},
 	{
 		name: "declared jobs are missing or elsewhere",
@@ -101,6 +156,18 @@ var scheduleScenarios = []scenario{
 		}),
 		want: grades{"job:export": "WARNING unfinished"},
 	},
+	{name: "a second execution has run on for 34 minutes", change: runningOn(34 * time.Minute), want: grades{"job:export": "LIVE"}},
+	{name: "a second execution has run on for 36 minutes", change: runningOn(36 * time.Minute), want: grades{"job:export": "WARNING unfinished"}},
+	{
+		name: "one execution runs on, and the next did not start",
+		change: func(w *world) {
+			runningOn(time.Hour)(w)
+			w.Job("export").Executions = w.Job("export").Executions[:2]
+		},
+		want: grades{"job:export": "WARNING overdue"},
+	},
+	{name: "an attempt in plain English came 34 minutes after the execution", change: attemptedAfter(34 * time.Minute), want: grades{"job:export": "LIVE"}},
+	{name: "an attempt in plain English came 36 minutes after the execution", change: attemptedAfter(36 * time.Minute), want: grades{"job:export": "WARNING overdue"}},
 	{name: "the job that a trigger starts is gone", change: func(w *world) { w.Jobs = nil }, want: grades{"scheduler:nightly": "RED target"}},
 	{name: "a trigger calls a service by its hash", change: calling(func(*world) string { return "https://blue---api-k3x9q2-ew.a.run.app/tick" }), want: grades{"scheduler:nightly": "LIVE"}},
 	{name: "a trigger calls a deleted service by its hash", change: calling(func(*world) string { return "https://old-api-k3x9q2-ew.a.run.app/" }), want: grades{"scheduler:nightly": "RED target"}},
@@ -109,6 +176,28 @@ var scheduleScenarios = []scenario{
 		name:   "a trigger calls a service by the project's number",
 		change: calling(func(w *world) string { return "https://web-" + w.Number + ".europe-west1.run.app/" }),
 		want:   grades{"scheduler:nightly": "LIVE"},
+	},
+	{
+		name:   "a trigger calls a hash, and no service has one",
+		change: onNightly(func(_ *world, j *sim.SchedulerJob) { j.URI = "https://api-k3x9q2-ew.a.run.app/" }),
+		want:   grades{"scheduler:nightly": "INCONCLUSIVE"},
+	},
+	{
+		name:   "a trigger calls a service, and services cannot be listed",
+		change: withheld("run.services.list", calling(func(*world) string { return "https://api-k3x9q2-ew.a.run.app/" })),
+		want:   grades{"scheduler:nightly": "INCONCLUSIVE"},
+	},
+	{
+		name:   "a trigger calls a service by a number that cannot be checked",
+		change: withheld("resourcemanager.projects.get", calling(func(w *world) string { return "https://gone-" + w.Number + ".europe-west1.run.app/" })),
+		want:   grades{"scheduler:nightly": "INCONCLUSIVE"},
+	},
+	{
+		name: "a trigger starts a job by a number that cannot be checked",
+		change: withheld("resourcemanager.projects.get", calling(func(w *world) string {
+			return "https://run.googleapis.com/v2/projects/" + w.Number + "/locations/europe-west1/jobs/gone:run"
+		})),
+		want: grades{"scheduler:nightly": "INCONCLUSIVE"},
 	},
 	{
 		name:   "a trigger calls a deleted service by the project's number",
@@ -135,6 +224,16 @@ var scheduleScenarios = []scenario{
 			return []*sim.Execution{{Started: w.Ago(day), Finished: w.Ago(23 * time.Hour)}, {Started: w.Ago(time.Minute)}}
 		}),
 		want: grades{"job:export": "LIVE"},
+	},
+	{name: "the first execution is running", change: func(w *world) { w.Job("export").Executions[0].Finished = time.Time{} }, want: grades{"job:export": "INCONCLUSIVE"}},
+	{
+		name: "an execution ended without an outcome",
+		change: func(w *world) {
+			w.Job("export").Executions[0].Finished = time.Time{}
+			ended := `{"executions":[{"name":"export-1","completionTime":"` + w.Ago(day).Format(time.RFC3339) + `"}]}`
+			w.Cloud.Inject(sim.OnRoute("run.executions.list"), sim.Canned(sim.JSON(200, ended)))
+		},
+		want: grades{"job:export": "INCONCLUSIVE"},
 	},
 	{
 		name: "no execution has started for days",

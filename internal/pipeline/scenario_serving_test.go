@@ -27,6 +27,21 @@ func deployingSince(age time.Duration) func(*world) {
 	}
 }
 
+func reported(edit func(*runpb.Service)) func(*world) {
+	return onAPI("", func(s *sim.Service) { s.Edit = edit })
+}
+
+func withoutTraffic(s *runpb.Service) {
+	s.Traffic, s.TrafficStatuses, s.LatestReadyRevision = nil, nil, ""
+}
+
+func behindProxy(tunnels int64) func(*world) {
+	return func(w *world) {
+		refusingProxy(w, tunnels)
+		w.Services = "[{name: api, health_url: https://api.invalid/health}]"
+	}
+}
+
 var servingScenarios = []scenario{
 	{
 		name:   "a declared service does not exist",
@@ -96,12 +111,29 @@ var servingScenarios = []scenario{
 		}),
 		want: grades{"serving:api": "LIVE"},
 	},
-	{name: "a deploy is under way", change: deployingSince(time.Minute), want: grades{"serving:api": "INCONCLUSIVE"}},
-	{name: "a deploy has stalled", change: deployingSince(2 * time.Hour), want: grades{"serving:api": "WARNING rollout-failed"}},
+	{name: "a deploy is under way", change: deployingSince(29 * time.Minute), want: grades{"serving:api": "INCONCLUSIVE"}},
+	{name: "a deploy has stalled", change: deployingSince(31 * time.Minute), want: grades{"serving:api": "WARNING rollout-failed"}},
 	{
 		name:   "the service is in an unknown state",
 		change: onAPI("", func(s *sim.Service) { s.Edit = func(raw *runpb.Service) { raw.TerminalCondition.State = 77 } }),
 		want:   grades{"serving:api": "INCONCLUSIVE"},
+	},
+	{
+		name: "the first deploy has stalled",
+		change: reported(func(s *runpb.Service) {
+			withoutTraffic(s)
+			s.Reconciling, s.UpdateTime = true, s.GetCreateTime()
+		}),
+		want: grades{"serving:api": "RED not-ready"},
+	},
+	{name: "a ready service names no revision with traffic", change: reported(withoutTraffic), want: grades{"serving:api": "INCONCLUSIVE"}},
+	{name: "a ready service names no newest revision", change: reported(func(s *runpb.Service) { s.LatestCreatedRevision = "" }), want: grades{"serving:api": "INCONCLUSIVE"}},
+	{
+		name: "the service is scaled to two by hand",
+		change: reported(func(s *runpb.Service) {
+			s.Scaling = &runpb.ServiceScaling{ScalingMode: runpb.ServiceScaling_MANUAL, ManualInstanceCount: new(int32(2))}
+		}),
+		want: grades{"serving:api": "LIVE"},
 	},
 	{
 		name: "the service is scaled to zero by hand",
@@ -122,6 +154,16 @@ var servingScenarios = []scenario{
 		},
 		want: grades{"serving:api": "WARNING health"},
 	},
+	{
+		name: "health fails, then redirects to a login page",
+		change: func(w *world) {
+			w.Services = "[api]"
+			w.Cloud.Script(sim.FrontEnd, sim.Reply{Status: 503}, sim.Reply{Location: w.Site.URL})
+		},
+		want: grades{"serving:api": "WARNING health"},
+	},
+	{name: "this machine's proxy refuses the health request", change: behindProxy(0), want: grades{"serving:api": "INCONCLUSIVE"}},
+	{name: "health fails, then this machine's proxy refuses it", change: behindProxy(1), want: grades{"serving:api": "WARNING health unread"}},
 	{name: "a declared health path gives 404", change: onAPI("health_path: /ready", func(*sim.Service) {}), want: grades{"serving:api": "RED health"}},
 	{
 		name:   "the default health path gives 404",
@@ -255,6 +297,16 @@ var servingScenarios = []scenario{
 		name:   "failed requests are beyond the tolerance",
 		change: onAPI("error_tolerance: 0.1%", func(s *sim.Service) { s.Add5xx(40, 2*day) }),
 		want:   grades{"serving:api": "WARNING 5xx", "edge:/": "WARNING 5xx"},
+	},
+	{
+		name:   "one request failed just now, in a tolerable week",
+		change: onAPI("error_tolerance: 0.1%", func(s *sim.Service) { s.Add5xx(1, 10*time.Minute) }),
+		want:   grades{"serving:api": "LIVE"},
+	},
+	{
+		name:   "two requests failed just now, in a tolerable week",
+		change: onAPI("error_tolerance: 0.1%", func(s *sim.Service) { s.Add5xx(2, 10*time.Minute) }),
+		want:   grades{"serving:api": "WARNING 5xx"},
 	},
 	{
 		name:   "a burst just now hides in a tolerable week",

@@ -29,6 +29,7 @@ func TestAccept(t *testing.T) {
 		"over its max":               {row: row("serving", "api", errorsOf(21)), entries: exact, want: probes.Degraded, note: "21 is over the max of 20"},
 		"a lower bound":              {row: row("serving", "api", errorsOf(0).Counted(3, true)), entries: exact, want: probes.Degraded, note: "lower bound"},
 		"red":                        {row: row("serving", "api", errorsOf(1).Red()), entries: exact, want: probes.Unhealthy, note: "RED, which cannot be accepted"},
+		"a blind spot":               {row: unread("serving", "api"), entries: []manifest.Acceptance{entry("serving:api/*")}, want: probes.Undecided, note: "INCONCLUSIVE, which cannot"},
 		"one finding of two":         {row: row("serving", "api", errorsOf(1), editor.Of("x", "y")), entries: exact, want: probes.Degraded},
 		"a row unread in part":       {row: unread("serving", "api", errorsOf(1)), entries: exact, want: probes.Undecided},
 		"any subject":                {row: row("edge", "/a/b?c[]", errorsOf(1)), entries: []manifest.Acceptance{entry("edge:*/5xx")}, want: probes.Healthy},
@@ -67,5 +68,14 @@ func TestAProbesFileCannotAcceptOrConclude(t *testing.T) {
 	in.Probes.Overall = probes.Overall{Verdict: probes.Healthy}
 	if got := Build(in).Overall.Verdict; got != probes.Unhealthy {
 		t.Errorf("verdict = %s", got)
+	}
+}
+
+func TestANarrowedRunCallsNoEntryIdle(t *testing.T) {
+	t.Parallel()
+	in := input(monday, row("identity", ""))
+	in.Probes.Only, in.Accept = []string{"identity"}, []manifest.Acceptance{{Finding: "serving:api/5xx", Until: monday}}
+	if notes := Build(in).AcceptNotes; len(notes) != 0 {
+		t.Errorf("notes = %q", notes)
 	}
 }

@@ -22,21 +22,24 @@ func TestChanges(t *testing.T) {
 		only    []string
 		want    Changes
 	}{
-		"as it was":             {now: row("serving", "api", errorsOf(10))},
-		"a few more":            {now: row("serving", "api", errorsOf(19))},
-		"doubled":               {now: row("serving", "api", errorsOf(20)), want: Changes{Worse: id}},
-		"turned red":            {now: row("serving", "api", errorsOf(10).Red()), want: Changes{Worse: id}},
-		"more severe":           {now: row("serving", "api", severe), want: Changes{Worse: id}},
-		"gone from a read row":  {now: row("serving", "api"), want: Changes{Fixed: id}},
-		"service deleted":       {now: row("serving", "web"), want: Changes{Gone: id}},
-		"behind an outage":      {now: row("serving", "api", expiring.Of("x", "y").Red()), want: Changes{New: []string{"serving:api/expiring"}, Unread: id}},
-		"row unread":            {now: unread("serving", "api"), want: Changes{Unread: id}},
-		"row unread in part":    {now: unread("serving", "api", editor.Of("x", "y")), want: Changes{New: []string{"serving:api/editor"}, Unread: id}},
-		"list unread":           {now: unread("serving", ""), want: Changes{Unread: id}},
-		"another list unread":   {now: unread("secret", ""), want: Changes{Gone: id}},
-		"row skipped":           {now: other, skipped: "serving:api", want: Changes{Unread: id}},
-		"check skipped":         {now: other, skipped: "serving", want: Changes{Unread: id}},
-		"outside a partial run": {now: other, only: []string{"identity"}},
+		"as it was":                {now: row("serving", "api", errorsOf(10))},
+		"a few more":               {now: row("serving", "api", errorsOf(19))},
+		"doubled":                  {now: row("serving", "api", errorsOf(20)), want: Changes{Worse: id}},
+		"turned red":               {now: row("serving", "api", errorsOf(10).Red()), want: Changes{Worse: id}},
+		"more severe":              {now: row("serving", "api", severe), want: Changes{Worse: id}},
+		"gone from a read row":     {now: row("serving", "api"), want: Changes{Fixed: id}},
+		"service deleted":          {now: row("serving", "web"), want: Changes{Gone: id}},
+		"behind an outage":         {now: row("serving", "api", expiring.Of("x", "y").Red()), want: Changes{New: []string{"serving:api/expiring"}, Unread: id}},
+		"row unread":               {now: unread("serving", "api"), want: Changes{Unread: id}},
+		"row unread in part":       {now: unread("serving", "api", editor.Of("x", "y")), want: Changes{New: []string{"serving:api/editor"}, Unread: id}},
+		"list unread":              {now: unread("serving", ""), want: Changes{Unread: id}},
+		"the check's own row read": {now: row("serving", ""), want: Changes{Gone: id}},
+		"fixed in a partial run":   {now: row("serving", "api"), only: []string{"serving"}, want: Changes{Fixed: id}},
+		"advice in its place":      {now: row("serving", "api", probes.Finding{ID: "hint", Status: probes.Live}), want: Changes{New: []string{"serving:api/hint"}, Fixed: id}},
+		"another list unread":      {now: unread("secret", ""), want: Changes{Gone: id}},
+		"row skipped":              {now: other, skipped: "serving:api", want: Changes{Unread: id}},
+		"check skipped":            {now: other, skipped: "serving", want: Changes{Unread: id}},
+		"outside a partial run":    {now: other, only: []string{"identity"}},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -48,6 +51,35 @@ func TestChanges(t *testing.T) {
 				t.Errorf("changes (-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestWorse(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		before, now probes.Finding
+		want        bool
+	}{
+		"doubled, by four":        {errorsOf(4), errorsOf(8), false},
+		"doubled, by five":        {errorsOf(4), errorsOf(9), true},
+		"short of double":         {errorsOf(10), errorsOf(19), false},
+		"above a lower bound":     {errorsOf(0).Counted(10, true), errorsOf(500), false},
+		"counted for once":        {errorsOf(0), errorsOf(500), false},
+		"more, but no longer red": {errorsOf(10).Red(), errorsOf(500), false},
+		"red, and as severe":      {expiring.Of("x", "y"), expiring.Of("x", "y").Red(), true},
+	} {
+		if got := worse(test.before, test.now); got != test.want {
+			t.Errorf("%s: worse is %v", name, got)
+		}
+	}
+}
+
+func TestAnInspectionThatLostAClaimFixesNothing(t *testing.T) {
+	t.Parallel()
+	in := input(week(1), row("errors", "api"), unread("inspection", ""))
+	in.Inspection = &Inspection{Summary: "All is well."}
+	if r := after(t, Build(input(week(0), row("errors", "api", byInspector.Of("a leak", "plug it")))), in); len(r.Changes.Fixed) != 0 || len(r.Changes.Unread) != 1 {
+		t.Errorf("changes = %+v", r.Changes)
 	}
 }
 

@@ -74,19 +74,22 @@ func TestDumps(t *testing.T) {
 		dumps []dump
 		grade string
 	}{
-		"good":                   {[]dump{{time.Hour, full}, {day, full + full}}, "LIVE"},
-		"compressed":             {[]dump{{time.Hour, gzipped("x")}}, "LIVE"},
-		"empty":                  {[]dump{{time.Hour, ""}, {day, full}}, "RED empty"},
-		"nothing, compressed":    {[]dump{{time.Hour, gzipped("")}}, "RED empty"},
-		"an archive":             {[]dump{{time.Hour, gzipped(archived("x"))}}, "LIVE"},
-		"an archive of nothing":  {[]dump{{time.Hour, archived("")}}, "RED empty"},
-		"that, compressed":       {[]dump{{time.Hour, gzipped(archived(""))}}, "RED empty"},
-		"shrunk":                 {[]dump{{time.Hour, "x"}, {day, full}}, "WARNING shrunk"},
-		"shrunk three days ago":  {[]dump{{time.Hour, "x"}, {day, "x"}, {4 * day, full}}, "WARNING shrunk"},
-		"shrunk a long time ago": {[]dump{{time.Hour, "x"}, {day, "x"}, {40 * day, full}}, "LIVE"},
-		"old":                    {[]dump{{27 * time.Hour, full}}, "WARNING stale"},
-		"from the future":        {[]dump{{-day, full}}, "INCONCLUSIVE"},
-		"none":                   {nil, "WARNING missing"},
+		"good":                       {[]dump{{time.Hour, full}, {day, full + full}}, "LIVE"},
+		"compressed":                 {[]dump{{time.Hour, gzipped("x")}}, "LIVE"},
+		"empty":                      {[]dump{{time.Hour, ""}, {day, full}}, "RED empty"},
+		"nothing, compressed":        {[]dump{{time.Hour, gzipped("")}}, "RED empty"},
+		"an archive":                 {[]dump{{time.Hour, gzipped(archived("x"))}}, "LIVE"},
+		"an archive of nothing":      {[]dump{{time.Hour, archived("")}}, "RED empty"},
+		"that, compressed":           {[]dump{{time.Hour, gzipped(archived(""))}}, "RED empty"},
+		"shrunk":                     {[]dump{{time.Hour, "x"}, {day, full}}, "WARNING shrunk"},
+		"just under half":            {[]dump{{time.Hour, full[:499]}, {day, full}}, "WARNING shrunk"},
+		"nearly old":                 {[]dump{{25 * time.Hour, full}}, "LIVE"},
+		"from a clock that is ahead": {[]dump{{-15 * time.Minute, full}}, "LIVE"},
+		"shrunk three days ago":      {[]dump{{time.Hour, "x"}, {day, "x"}, {4 * day, full}}, "WARNING shrunk"},
+		"shrunk a long time ago":     {[]dump{{time.Hour, "x"}, {day, "x"}, {40 * day, full}}, "LIVE"},
+		"old":                        {[]dump{{27 * time.Hour, full}}, "WARNING stale"},
+		"from the future":            {[]dump{{-16 * time.Minute, full}}, "INCONCLUSIVE"},
+		"none":                       {nil, "WARNING missing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -134,6 +137,8 @@ func TestDeclaredBackups(t *testing.T) {
 	w.Stores(warehouse+", backup: none").Want(id, "WARNING none", `"safeguard":"off"`)
 	w.Stores(warehouse+", backup: provider-ui").Want(id, "INCONCLUSIVE restore-untested", "console")
 	w.Stores(warehouse+", backup: scheduled-dump").Want(id, "INCONCLUSIVE restore-untested", "add dumps")
+	w.Stores(warehouse+", backup: scheduled-dump, dumps: "+w.Write("file", "no folder")+"/*.gz").Want(id, "INCONCLUSIVE restore-untested", "read access")
+	w.Stores("name: db, type: mysql, connection_env: UNSET").Want("store-backup:db", "INCONCLUSIVE restore-untested", "does not say how")
 	for age, grade := range map[time.Duration]string{360 * day: "LIVE", 370 * day: "LIVE restore-untested", -9 * day: "LIVE restore-untested"} {
 		date := phrase.Date(w.Ago(age))
 		w.Stores(warehouse+", backup: admin-api, restore_tested: "+date).Want(id, grade, "restore tested on "+date)
@@ -182,4 +187,11 @@ func TestThePluginOfTheManualWorks(t *testing.T) {
 	w.Stores("name: outbox, type: spool, connection_env: SPOOL_DIR").Want("store:outbox", "LIVE")
 	w.Vars["SPOOL_DIR"] += "/absent"
 	w.Stores("name: outbox, type: spool, connection_env: SPOOL_DIR").Want("store:outbox", "RED reported")
+}
+
+func TestATenantKeyThatNoCollectionIsAskedFor(t *testing.T) {
+	t.Parallel()
+	w := checktest.New(t)
+	w.AddDataset("reporting", "views")
+	w.Stores(warehouse+", tenant_key: shop_id, shared_collections: [views]").Want("store-tenant:dw", "INCONCLUSIVE", "fewer shared_collections")
 }
