@@ -391,3 +391,19 @@ func TestAMirrorOfAProbeIsLeftAsItWas(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestARowThatWasReadInPartShowsNoHealth(t *testing.T) {
+	m, rows, locker := fixture(t)
+	rows[0].Findings = []probes.Finding{{ID: "serving:web/unread"}}
+	result := Review(m, rows, Submission{Answer: grade("extra:pay", "LIVE", "serving:web", "health answered 200"), Locker: locker})
+	if got := rowOf(result, "extra:pay").Status; got != probes.Inconclusive {
+		t.Errorf("the row is %s", got)
+	}
+}
+
+func TestAnExtraRowThatHasAGradeIsNotOpenToAnother(t *testing.T) {
+	m, _, _ := fixture(t)
+	if Gradable(m, probes.Row{ID: "extra:pay", Status: probes.Red}) {
+		t.Error("a RED row could be graded LIVE")
+	}
+}

@@ -22,6 +22,15 @@ func TestFindingsOfOneCodeJoinAsTheWorst(t *testing.T) {
 	}
 }
 
+func TestAFaultDoesNotHideWhatWasNotRead(t *testing.T) {
+	a := probes.Check{Name: "a"}.Begin("")
+	a.Flag(broken.Of("down", "mend"))
+	a.Unread("denied", "a role")
+	if row := a.Row(); row.Status != probes.Red || !row.Unread() {
+		t.Errorf("got %+v", row)
+	}
+}
+
 func TestHalfAnExplanationStillMarksARowUnread(t *testing.T) {
 	for cause, needed := range map[string]string{"denied": "", "": "a role"} {
 		a := probes.Check{Name: "a"}.Begin("")

@@ -88,6 +88,13 @@ var appEngineScenarios = []scenario{
 		want: grades{"serving:default": "WARNING traffic"},
 	},
 	{
+		name: "App Engine: the app cannot be read, and its ingress is closed",
+		change: onApp("", func(w *world, s *sim.AppService) {
+			s.Ingress, w.Withheld = "INGRESS_TRAFFIC_ALLOWED_INTERNAL_ONLY", []string{"appengine.applications.get"}
+		}),
+		want: grades{"serving:default": "INCONCLUSIVE"},
+	},
+	{
 		name: "App Engine: traffic is split",
 		change: onApp("", func(_ *world, s *sim.AppService) {
 			s.Deploy("v2", day)

@@ -259,6 +259,23 @@ var gkeScenarios = []scenario{
 		want:   grades{"cluster:main": "WARNING degraded"},
 	},
 	{name: "GKE: a pool's state is not known", change: onShop(func(s shop) { s.cluster.NodePools[0].Status = "DOZING" }), want: grades{"cluster:main": "INCONCLUSIVE"}},
+	{name: "GKE: a pool is in error", change: onShop(func(s shop) { s.cluster.NodePools[0].Status = "ERROR" }), want: grades{"cluster:main": "WARNING node-pool"}},
+	{
+		name: "GKE: the only pod restarted, and is not ready",
+		change: onShop(func(s shop) {
+			s.Replicas, s.Pods = 1, s.Pods[:1]
+			s.Pods[0].Unready, s.Pods[0].Restarts, s.Pods[0].LastEnded = true, 1, s.w.Ago(day)
+		}),
+		want: grades{"pods:shop": "RED not-ready restarts"},
+		then: func(w *world, file *probes.File) {
+			row, _ := file.Row("pods:shop")
+			for _, finding := range row.Findings {
+				if finding.Code() == "restarts" && finding.Status != probes.Warning {
+					w.T.Errorf("a past restart is %s", finding.Status)
+				}
+			}
+		},
+	},
 	{name: "GKE: the cluster has no nodes", change: onShop(func(s shop) { s.cluster.Nodes, s.cluster.CurrentNodeCount = nil, 0 }), want: grades{"cluster:main": "RED nodes"}},
 	{name: "GKE: nodes are counted, and none is listed", change: onShop(func(s shop) { s.cluster.Nodes = nil }), want: grades{"cluster:main": "INCONCLUSIVE"}},
 	{

@@ -207,7 +207,16 @@ var servingScenarios = []scenario{
 		}),
 		want: grades{"serving:api": "INCONCLUSIVE"},
 	},
-	{name: "half the request log is excluded", change: excluding(`log_id("run.googleapis.com/requests") AND sample(insertId, 0.5)`), want: grades{"serving:api": "INCONCLUSIVE"}},
+	{
+		name: "half the request log is excluded",
+		change: func(w *world) {
+			for _, service := range w.Project.Services {
+				service.Idle() // the simulator would sample a week of requests one by one
+			}
+			w.Exclude(`log_id("run.googleapis.com/requests") AND sample(insertId, 0.5)`)
+		},
+		want: grades{"serving:api": "INCONCLUSIVE", "errors:api": "LIVE"},
+	},
 	{name: "a private service has traffic", change: onAPI("", func(s *sim.Service) { s.Public = false }), want: grades{"serving:api": "LIVE"}, then: neverCalled},
 	{
 		name:   "a private service has no traffic",
@@ -326,6 +335,14 @@ var servingScenarios = []scenario{
 			s.AddRequests(sim.Requests{Count: 50_000, Age: 3 * day, Status: 500, NoInstance: true})
 		}),
 		want: grades{"serving:api": "WARNING 5xx"},
+	},
+	{
+		name: "requests failed, and cannot be counted",
+		change: func(w *world) {
+			w.Service("api").Add5xx(3, day)
+			w.DisabledAPIs = []string{sim.Monitoring}
+		},
+		want: grades{"serving:api": "WARNING 5xx unread"},
 	},
 	{
 		name:   "the request log is excluded",

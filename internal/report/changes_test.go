@@ -176,3 +176,19 @@ func TestARowThatIsNoLongerCheckedIsNotCalledFixed(t *testing.T) {
 		t.Error(page)
 	}
 }
+
+func TestAnInspectionThatHeldFixesWhatItNoLongerFinds(t *testing.T) {
+	t.Parallel()
+	in := input(week(1), row("errors", "api"), row("inspection", ""))
+	in.Inspection = &Inspection{Summary: "All is well."}
+	if r := after(t, Build(input(week(0), row("errors", "api", byInspector.Of("a leak", "plug it")))), in); len(r.Changes.Fixed) != 1 {
+		t.Errorf("changes = %+v", r.Changes)
+	}
+}
+
+func TestNothingIsNewInTheFirstRun(t *testing.T) {
+	t.Parallel()
+	if r := Build(input(week(0), row("serving", "api", errorsOf(3)))); len(r.Changes.New) != 0 {
+		t.Errorf("changes = %+v", r.Changes)
+	}
+}

@@ -88,7 +88,7 @@ func TestDumps(t *testing.T) {
 		"shrunk three days ago":      {[]dump{{time.Hour, "x"}, {day, "x"}, {4 * day, full}}, "WARNING shrunk"},
 		"shrunk a long time ago":     {[]dump{{time.Hour, "x"}, {day, "x"}, {40 * day, full}}, "LIVE"},
 		"old":                        {[]dump{{27 * time.Hour, full}}, "WARNING stale"},
-		"from the future":            {[]dump{{-16 * time.Minute, full}}, "INCONCLUSIVE"},
+		"from the future":            {[]dump{{-15*time.Minute - time.Second, full}}, "INCONCLUSIVE"},
 		"none":                       {nil, "WARNING missing"},
 	} {
 		t.Run(name, func(t *testing.T) {
