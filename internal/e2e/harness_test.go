@@ -111,19 +111,25 @@ func (w *world) write(name, content string) string {
 // process is the program, running or finished.
 type process struct {
 	t              testing.TB
+	cloud          *sim.Cloud
 	cmd            *exec.Cmd
 	stdout, stderr bytes.Buffer
 }
 
 // prepare returns a process that is not yet started.
 func (w *world) prepare(program string, args ...string) *process {
-	p := &process{t: w.t, cmd: exec.CommandContext(w.t.Context(), program, args...)}
+	p := &process{t: w.t, cloud: w.cloud, cmd: exec.CommandContext(w.t.Context(), program, args...)}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = w.repo, w.vars.List(), &p.stdout, &p.stderr
 	return p
 }
 
+// fence orders the test's edits of the project and the simulator's reads of it. A
+// child process does so too, but the race detector cannot see that.
+func (p *process) fence() { p.cloud.Change(func() {}) }
+
 func (p *process) start() *process {
 	p.t.Helper()
+	p.fence()
 	check(p.t, p.cmd.Start())
 	return p
 }
@@ -141,6 +147,7 @@ func (w *world) run(code int, args ...string) *process {
 
 func (p *process) wait() int {
 	_ = p.cmd.Wait() // the exit code says it
+	p.fence()
 	return p.cmd.ProcessState.ExitCode()
 }
 

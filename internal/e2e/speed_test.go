@@ -63,7 +63,7 @@ func timed(work func()) time.Duration {
 // concludes waits for a run that read every row, so that giving up is never taken for speed.
 func (p *process) concludes(verdict string) {
 	p.t.Helper()
-	if output := p.exits(0).stdout.String(); !strings.HasPrefix(lastLine(output), "OVERALL: "+verdict) || strings.Contains(output, "⚪") {
+	if output := p.exits(0).stdout.String(); !strings.HasPrefix(lastLine(output), "OVERALL: "+verdict) || strings.Contains(output, "could not be read") {
 		p.t.Fatalf("want %s with no unread row:\n%s", verdict, output)
 	}
 }

@@ -13,6 +13,15 @@ var logSearches = sim.OnRoute("logging.entries.list")
 
 func excluding(filter string) func(*world) { return func(w *world) { w.Exclude(filter) } }
 
+func excludingHalfOf(filter string) func(*world) {
+	return func(w *world) {
+		for _, service := range w.Project.Services {
+			service.Idle() // the simulator would sample a week of requests one by one
+		}
+		w.Exclude(filter + " AND sample(insertId, 0.5)")
+	}
+}
+
 func limitLaterPages(w *world) {
 	w.Cloud.Inject(func(r sim.Request) bool { return logSearches(r) && r.PageToken != "" }, sim.RateLimited())
 }
@@ -187,7 +196,7 @@ var errorScenarios = []scenario{
 	},
 	{name: "an exclusion drops some text", change: excluding(`textPayload:"timeout"`), want: grades{"errors:api": "INCONCLUSIVE", "serving:api": "LIVE"}},
 	{name: "an exclusion drops stderr", change: excluding(`logName:"stderr"`), want: grades{"errors:api": "INCONCLUSIVE"}},
-	{name: "an exclusion drops a sample", change: excluding(`sample(insertId, 0.5)`), want: grades{"errors:api": "INCONCLUSIVE"}},
+	{name: "an exclusion drops a sample", change: excludingHalfOf("severity>=DEFAULT"), want: grades{"errors:api": "INCONCLUSIVE"}},
 	{name: "an exclusion drops only critical entries", change: excluding(`severity>=CRITICAL`), want: grades{"errors:api": "INCONCLUSIVE"}},
 	{name: "an exclusion cannot be parsed", change: excluding(`((`), want: grades{"errors:api": "INCONCLUSIVE"}},
 	{

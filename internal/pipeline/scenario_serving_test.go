@@ -208,14 +208,9 @@ var servingScenarios = []scenario{
 		want: grades{"serving:api": "INCONCLUSIVE"},
 	},
 	{
-		name: "half the request log is excluded",
-		change: func(w *world) {
-			for _, service := range w.Project.Services {
-				service.Idle() // the simulator would sample a week of requests one by one
-			}
-			w.Exclude(`log_id("run.googleapis.com/requests") AND sample(insertId, 0.5)`)
-		},
-		want: grades{"serving:api": "INCONCLUSIVE", "errors:api": "LIVE"},
+		name:   "half the request log is excluded",
+		change: excludingHalfOf(`log_id("run.googleapis.com/requests")`),
+		want:   grades{"serving:api": "INCONCLUSIVE", "errors:api": "LIVE"},
 	},
 	{name: "a private service has traffic", change: onAPI("", func(s *sim.Service) { s.Public = false }), want: grades{"serving:api": "LIVE"}, then: neverCalled},
 	{
