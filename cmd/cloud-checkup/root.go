@@ -83,8 +83,29 @@ in one verdict. With no command, it runs the whole checkup.
 	flags.BoolVar(&a.verbose, "verbose", false, "show each request on stderr, and the LIVE rows too")
 	complete(root, "format", formatText, formatJSON)
 	root.AddCommand(commands(a)...)
+	refuseUnknownWords(root)
 	return root
 }
+
+// refuseUnknownWords mends cobra's own commands, which answer an unknown topic
+// or shell with a help text and success.
+func refuseUnknownWords(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			cmd.RunE = showHelp
+		}
+	}
+}
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 // noArguments is cobra.NoArgs for a command that has none below it, where a
 // stray word is more likely a flag's value than an unknown command.

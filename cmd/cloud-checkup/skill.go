@@ -44,7 +44,7 @@ edited is left alone, with exit code 3, unless you give --force.`,
 		Short:   "Teach a coding assistant to run the checkup",
 		Example: "  cloud-checkup skill install",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE:    showHelp,
 	}
 	cmd.AddCommand(install)
 	return cmd

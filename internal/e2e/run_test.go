@@ -82,6 +82,8 @@ func TestBadUsageRunsNothing(t *testing.T) {
 	w := newWorld(t)
 	for line, want := range map[string]string{
 		"rnu":                        "Did you mean",
+		"help rnu":                   "Did you mean",
+		"completion nushell":         "unknown command",
 		"run now":                    "takes only flags",
 		"init acme-prod":             "init --project acme-prod",
 		"report --answered-by opus":  "give one with --inspection",
