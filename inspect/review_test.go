@@ -352,7 +352,9 @@ func TestAMirrorFollowsARowThatWasMadeWorse(t *testing.T) {
 	}
 }
 
-func TestAMirrorTakesTheGradeThatItWaitedFor(t *testing.T) {
+// withMirrors adds extra:far, which is the same as extra:near, which is the same as extra:pay.
+func withMirrors(t *testing.T) (*manifest.Manifest, []probes.Row, Locker) {
+	t.Helper()
 	m, rows, locker := fixture(t)
 	m.ExtraRows = append(m.ExtraRows, manifest.ExtraRow{Slug: "far", SameAs: "extra:near"}, manifest.ExtraRow{Slug: "near", SameAs: "extra:pay"})
 	for _, slug := range []string{"far", "near"} {
@@ -360,6 +362,11 @@ func TestAMirrorTakesTheGradeThatItWaitedFor(t *testing.T) {
 		a.Unread("extra:pay could not be read", "an inspection")
 		rows = append(rows, a.Row())
 	}
+	return m, rows, locker
+}
+
+func TestAMirrorTakesTheGradeThatItWaitedFor(t *testing.T) {
+	m, rows, locker := withMirrors(t)
 	live := grade("extra:pay", "LIVE", "e2", "no entry matched")
 	doubted, broken := live, live
 	doubted.Rows = slices.Concat(live.Rows, grade("extra:far", "RED", "e1", "badly quoted").Rows)
@@ -405,5 +412,32 @@ func TestAnExtraRowThatHasAGradeIsNotOpenToAnother(t *testing.T) {
 	m, _, _ := fixture(t)
 	if Gradable(m, probes.Row{ID: "extra:pay", Status: probes.Red}) {
 		t.Error("a RED row could be graded LIVE")
+	}
+}
+
+func TestAMirrorWaitsOnWhileItsOriginalIsUnread(t *testing.T) {
+	m, rows, locker := withMirrors(t)
+	result := Review(m, rows, Submission{Answer: finding("extra:pay", "HIGH", "e1", "answered 429"), Locker: locker})
+	if diff := cmp.Diff(rows[len(rows)-2:], result.Rows[len(rows)-2:len(rows)]); diff != "" {
+		t.Errorf("the mirrors changed (-probed +reviewed):\n%s", diff)
+	}
+}
+
+func TestAMirrorThatHasAGradeIsNotImproved(t *testing.T) {
+	m, rows, locker := withMirrors(t)
+	rows[len(rows)-1].Status = probes.Red
+	result := Review(m, rows, Submission{Answer: grade("extra:pay", "LIVE", "e2", "no entry matched"), Locker: locker})
+	if row := rowOf(result, "extra:near"); row.Status != probes.Red {
+		t.Errorf("the mirror is %+v", row)
+	}
+}
+
+func TestAnInspectorThatCannotTellSaysWhyOnlyInARowThatWaitedForIt(t *testing.T) {
+	m, rows, locker := fixture(t)
+	for id, noted := range map[string]bool{"extra:pay": true, "alerting": false} {
+		result := Review(m, rows, Submission{Answer: grade(id, "INCONCLUSIVE", "e3", "permission denied"), Locker: locker})
+		if row := rowOf(result, id); row.Status != probes.Inconclusive || strings.Contains(row.Evidence, "a note") != noted {
+			t.Errorf("got %+v", row)
+		}
 	}
 }

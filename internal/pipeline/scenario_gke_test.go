@@ -76,6 +76,17 @@ func asStatefulSet(strategy string, updated, generation int) func(*world) {
 	})
 }
 
+// shortFor has a new pod on its way, in a Deployment that has lacked replicas for that long.
+func shortFor(age time.Duration) func(*world) {
+	return onShop(func(s shop) {
+		s.AddPod(time.Minute).Unscheduled = true
+		s.list("container.deployments.list", fmt.Sprintf(`{"metadata":{"name":"shop","namespace":"default","generation":1},
+			"spec":{"replicas":3,"selector":{"matchLabels":{"app":"shop"}}},
+			"status":{"observedGeneration":1,"replicas":3,"readyReplicas":2,"updatedReplicas":3,
+				"conditions":[{"type":"Available","status":"False","lastTransitionTime":%q}]}}`, s.w.Ago(age).Format(time.RFC3339)))
+	})
+}
+
 func shopInRepo(change func(repo, shop)) func(*world) {
 	return inRepo(func(r repo) { onShop(func(s shop) { change(r, s) })(r.world) })
 }
@@ -310,6 +321,16 @@ var gkeScenarios = []scenario{
 			s.crash(s.Pods[1])
 		}),
 		want: grades{"serving:shop": "WARNING degraded unread"},
+	},
+	{name: "GKE: replicas have been short for nine minutes", change: shortFor(9 * time.Minute), want: grades{"serving:shop": "LIVE"}},
+	{name: "GKE: replicas have been short for ten minutes", change: shortFor(10 * time.Minute), want: grades{"serving:shop": "WARNING degraded"}},
+	{
+		name: "GKE: a pod of an updated StatefulSet is not ready",
+		change: onShop(func(s shop) {
+			s.cluster.Workloads = nil
+			s.cluster.AddWorkload(sim.StatefulSet, "shop", 2).Pods[0].Unready = true
+		}),
+		want: grades{"serving:shop": "WARNING degraded"},
 	},
 	{name: "GKE: a StatefulSet rolls out", change: asStatefulSet(`{}`, 1, 1), want: grades{"serving:shop": "INCONCLUSIVE"}},
 	{name: "GKE: a StatefulSet has changed, and its controller has not seen it", change: asStatefulSet(`{}`, 2, 2), want: grades{"serving:shop": "INCONCLUSIVE"}},

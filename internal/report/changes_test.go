@@ -192,3 +192,13 @@ func TestNothingIsNewInTheFirstRun(t *testing.T) {
 		t.Errorf("changes = %+v", r.Changes)
 	}
 }
+
+func TestAnInspectorsFindingIsGoneWithItsRow(t *testing.T) {
+	t.Parallel()
+	in := input(week(1), row("inspection", ""))
+	in.Inspection = &Inspection{Summary: "All is well."}
+	before := Build(input(week(0), row("errors", "api", byInspector.Of("a leak", "plug it"))))
+	if r := after(t, before, in); len(r.Changes.Fixed) != 0 || len(r.Changes.Gone) != 1 {
+		t.Errorf("changes = %+v", r.Changes)
+	}
+}

@@ -54,20 +54,25 @@ func TestFreshness(t *testing.T) {
 		grade   string
 		queries int
 	}{
-		"fresh by metadata":          {"", func(table) {}, "LIVE", 0},
-		"stale by metadata":          {"loaded_at", func(v table) { v.Modified = now.Add(-9 * day) }, "WARNING stale", 0},
-		"only the description moved": {"loaded_at", func(v table) { v.Newest = now.Add(-30 * time.Hour) }, "WARNING stale", 1},
-		"no recent partition":        {"loaded_at", func(v table) { v.Newest = time.Time{} }, "WARNING stale", 1},
-		"only nulls":                 {"loaded_at", func(v table) { v.Newest, v.PartitionedBy = time.Time{}, "" }, "WARNING no-time", 1},
-		"streaming":                  {"", func(v table) { v.Rows, v.Modified, v.Streaming = 0, now.Add(-9*day), now.Add(-time.Minute) }, "LIVE", 0},
-		"emptied a moment ago":       {"", func(v table) { v.Rows = 0 }, "WARNING empty", 0},
-		"future rows":                {"loaded_at", func(v table) { v.Future = 3 }, "WARNING future", 1},
-		"a string column":            {"shop_id", func(table) {}, "WARNING types unread", 0},
-		"SQL for a column":           {"x`) FROM t; DROP TABLE t --", func(table) {}, "WARNING no-time", 0},
-		"a view without a field":     {"", func(v table) { v.View = true }, "INCONCLUSIVE", 0},
-		"a view":                     {"loaded_at", func(v table) { v.View, v.Modified = true, now.Add(-99*day) }, "LIVE", 1},
-		"too dear to query":          {"loaded_at", func(v table) { v.Rows = 1e10 }, "INCONCLUSIVE", 1},
-		"dropped":                    {"loaded_at", func(v table) { v.Name = "other" }, "RED missing", 0},
+		"fresh by metadata":           {"", func(table) {}, "LIVE", 0},
+		"stale by metadata":           {"loaded_at", func(v table) { v.Modified = now.Add(-9 * day) }, "WARNING stale", 0},
+		"streamed rows may be late":   {"loaded_at", func(v table) { v.Modified = now.Add(-49 * time.Hour) }, "LIVE", 1},
+		"too late even for those":     {"loaded_at", func(v table) { v.Modified = now.Add(-51 * time.Hour) }, "WARNING stale", 0},
+		"old metadata under a buffer": {"loaded_at", func(v table) { v.Modified, v.Streaming = now.Add(-9*day), now.Add(-8*day) }, "LIVE", 1},
+		"only the description moved":  {"loaded_at", func(v table) { v.Newest = now.Add(-30 * time.Hour) }, "WARNING stale", 1},
+		"no recent partition":         {"loaded_at", func(v table) { v.Newest = time.Time{} }, "WARNING stale", 1},
+		"only nulls":                  {"loaded_at", func(v table) { v.Newest, v.PartitionedBy = time.Time{}, "" }, "WARNING no-time", 1},
+		"streaming":                   {"", func(v table) { v.Rows, v.Modified, v.Streaming = 0, now.Add(-9*day), now.Add(-time.Minute) }, "LIVE", 0},
+		"emptied a moment ago":        {"", func(v table) { v.Rows = 0 }, "WARNING empty", 0},
+		"written while the run lasts": {"", func(v table) { v.Modified = now.Add(13 * time.Minute) }, "LIVE", 0},
+		"a clock that is far ahead":   {"", func(v table) { v.Modified = now.Add(time.Hour) }, "WARNING future unread", 0},
+		"future rows":                 {"loaded_at", func(v table) { v.Future = 3 }, "WARNING future", 1},
+		"a string column":             {"shop_id", func(table) {}, "WARNING types unread", 0},
+		"SQL for a column":            {"x`) FROM t; DROP TABLE t --", func(table) {}, "WARNING no-time", 0},
+		"a view without a field":      {"", func(v table) { v.View = true }, "INCONCLUSIVE", 0},
+		"a view":                      {"loaded_at", func(v table) { v.View, v.Modified = true, now.Add(-99*day) }, "LIVE", 1},
+		"too dear to query":           {"loaded_at", func(v table) { v.Rows = 1e10 }, "INCONCLUSIVE", 1},
+		"dropped":                     {"loaded_at", func(v table) { v.Name = "other" }, "RED missing", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -89,6 +94,20 @@ func TestUnfinishedQueryIsNoAnswer(t *testing.T) {
 	rows := w.Stores(watching("loaded_at") + ", tenant_key: shop_id")
 	rows.Want(fresh, "INCONCLUSIVE", "time limit")
 	rows.Want("store-tenant:dw", "INCONCLUSIVE", "time limit")
+}
+
+func TestAPartOfTheSizeCountsOnlyWhenItIsTooMuch(t *testing.T) {
+	t.Parallel()
+	for limit, grade := range map[string]string{"": "INCONCLUSIVE", ", max_size_mb: 3": "INCONCLUSIVE", ", max_size_mb: 2": "RED full unread"} {
+		w := checktest.New(t)
+		w.AddDataset("reporting", "views", "rates").Tables[0].Bytes = 2 << 20
+		w.Cloud.Inject(func(r sim.Request) bool { return strings.HasSuffix(r.Path, "/tables/rates") }, sim.Denied())
+		rows := w.Stores(entry + limit)
+		rows.Want("store-stats:dw", grade)
+		if grade == "INCONCLUSIVE" {
+			rows.WantHidden("data and indexes")
+		}
+	}
 }
 
 func TestTenantKey(t *testing.T) {

@@ -57,3 +57,15 @@ func TestAnOldBackupInAListThatWasCutShortIsNotStale(t *testing.T) {
 		t.Errorf("got %+v", findings)
 	}
 }
+
+func TestOnlyATTLThatEmptiesWithinTenYearsIsADeadline(t *testing.T) {
+	t.Parallel()
+	now := time.Now()
+	for days, want := range map[time.Duration]probes.Severity{3649: probes.High, 3650: probes.Med} {
+		a := probes.Check{}.Begin("")
+		judgeWrites(a, modules.Writes{Newest: now.Add(-9 * day), EmptiesAt: now.Add(days * day)}, manifest.Freshness{MaxAgeHours: 24}, now, true)
+		if findings := a.Row().Findings; len(findings) != 1 || findings[0].Severity != want {
+			t.Errorf("in %d days: got %+v", days, findings)
+		}
+	}
+}

@@ -102,6 +102,7 @@ func TestPluginRowsObeyTheRules(t *testing.T) {
 	rows.WantNoneLive()
 
 	run("", down, `{"id": "identity", "status": "RED"}`).Want("store:q", "RED reported unread")
+	run(", backup: scheduled-dump, dumps: "+w.Write("q.dump", "content"), "broken").Want("store-backup:q", "LIVE restore-untested")
 	run(", tenant_key: shop", up).Want("store-tenant:q", "INCONCLUSIVE", "gave no row")
 	run(", backup: none", up, `{"id": "store-backup:q", "status": "LIVE", "evidence": "x"}`).Want("store-backup:q", "WARNING none")
 	run("", `{"id": "store:q", "status": "INCONCLUSIVE", "evidence": "denied", "needed": "a key"}`).Want("store:q", "INCONCLUSIVE", `"needed":"a key"`)
