@@ -22,7 +22,7 @@ func BenchmarkProbe(b *testing.B) {
 				w, verdict := busyProject(b, size), "HEALTHY"
 				if logs == "noisy" {
 					verdict = "DEGRADED"
-					w.cloud.Change(w.fillLogs)
+					w.fillLogs()
 				}
 				var cpu time.Duration
 				var peak float64
@@ -80,19 +80,17 @@ func busyProject(b *testing.B, size int) *world {
 	}
 	run("init", "--initial-branch=main")
 	lines := []string{"inspection: off", "repo: .", "services:"}
-	w.cloud.Change(func() {
-		p := w.project
-		p.Services, p.Secrets = nil, nil
-		for i := range size {
-			name := fmt.Sprintf("service-%03d", i)
-			run("add", w.write(name+"/main.go", "package main\n"))
-			run("commit", "--message", "Add "+name)
-			revision := p.AddService(name).Newest()
-			revision.Secrets, p.Images[revision.Image] = []sim.SecretRef{{Secret: name, Version: "latest"}}, []string{run("rev-parse", "HEAD")}
-			p.Secrets = append(p.Secrets, &sim.Secret{Name: name, Versions: []*sim.SecretVersion{{State: "ENABLED", Created: p.Now}}})
-			lines = append(lines, fmt.Sprintf("  - {name: %s, paths: [%[1]s]}", name))
-		}
-	})
+	p := w.project
+	p.Services, p.Secrets = nil, nil
+	for i := range size {
+		name := fmt.Sprintf("service-%03d", i)
+		run("add", w.write(name+"/main.go", "package main\n"))
+		run("commit", "--message", "Add "+name)
+		revision := p.AddService(name).Newest()
+		revision.Secrets, p.Images[revision.Image] = []sim.SecretRef{{Secret: name, Version: "latest"}}, []string{run("rev-parse", "HEAD")}
+		p.Secrets = append(p.Secrets, &sim.Secret{Name: name, Versions: []*sim.SecretVersion{{State: "ENABLED", Created: p.Now}}})
+		lines = append(lines, fmt.Sprintf("  - {name: %s, paths: [%[1]s]}", name))
+	}
 	run("gc") // a clone is packed
 	w.manifest(lines...)
 	w.cloud.SetLatency(roundTrip)
