@@ -66,7 +66,7 @@ func (s selection) unmatched(rows []Row) []Row {
 		}
 		check, subject, _ := strings.Cut(id, ":")
 		a := Check{Name: check, Feature: check, Requirement: "Named by --only"}.Begin(subject)
-		a.Unread("--only "+id+" matches no row", "a check or row id that a full run shows, and that is not under skip")
+		a.Unread("--only "+id+" matches no row", "a check or row id that a full run shows: one that the manifest gives something to check, and does not skip")
 		missing = append(missing, a.Row())
 	}
 	return missing

@@ -209,6 +209,15 @@ var scheduleScenarios = []scenario{
 		name:   "the trigger succeeds and its job fails",
 		change: func(w *world) { w.Job("export").Executions[0].Failure = "exit 1" },
 		want:   grades{"job:export": "RED failed", "scheduler:nightly": "LIVE"},
+		says:   texts{"job:export": {"failed; exit 1"}},
+	},
+	{
+		name: "a job fails, and its executions are denied",
+		change: func(w *world) {
+			w.Job("export").Executions[0].Failure = "exit 1"
+			w.Cloud.Inject(sim.OnRoute("run.executions.list"), sim.Denied())
+		},
+		want: grades{"job:export": "RED failed"},
 	},
 	{name: "an execution was cancelled", change: func(w *world) { w.Job("export").Executions[0].Cancelled = true }, want: grades{"job:export": "WARNING cancelled"}},
 	{

@@ -84,6 +84,13 @@ func assess(ctx context.Context, env *probes.Env, a *probes.Assessment) {
 	f.finished, f.finishedErr = newestFinished(ctx, env, ref, f.job)
 	f.triggers, f.triggersErr = triggersOf(ctx, env, ref)
 	judge(f, env.Now, a)
+
+	// Last, so that a read that hangs cannot cost the fault.
+	if f.finished != nil && f.finished.outcome == runpb.ExecutionReference_EXECUTION_FAILED {
+		if reason := reasonFor(ctx, env, ref, f.finished); reason != "" {
+			a.Flag(failed.Of(reason, f.describe))
+		}
+	}
 }
 
 func judge(f facts, now time.Time, a *probes.Assessment) {

@@ -24,6 +24,7 @@ type execution struct {
 	name    string
 	ended   time.Time
 	outcome runpb.ExecutionReference_CompletionStatus
+	reason  string // Google's words on how it ended, which only the list of executions has
 }
 
 // newestFinished reads the executions only if the job's newest has not ended.
@@ -35,11 +36,14 @@ func newestFinished(ctx context.Context, env *probes.Env, ref gcp.RunJobRef, job
 	ended := []runpb.ExecutionReference_CompletionStatus{
 		runpb.ExecutionReference_EXECUTION_SUCCEEDED, runpb.ExecutionReference_EXECUTION_FAILED, runpb.ExecutionReference_EXECUTION_CANCELLED,
 	}
-	if slices.Contains(ended, latest.GetCompletionStatus()) {
-		at := gcp.Later(gcp.ProtoTime(latest.GetCompletionTime()), gcp.ProtoTime(latest.GetCreateTime()))
-		return &execution{name: path.Base(latest.GetName()), ended: at, outcome: latest.GetCompletionStatus()}, nil
+	if !slices.Contains(ended, latest.GetCompletionStatus()) {
+		return firstFinished(ctx, env, ref)
 	}
+	at := gcp.Later(gcp.ProtoTime(latest.GetCompletionTime()), gcp.ProtoTime(latest.GetCreateTime()))
+	return &execution{name: path.Base(latest.GetName()), ended: at, outcome: latest.GetCompletionStatus()}, nil
+}
 
+func firstFinished(ctx context.Context, env *probes.Env, ref gcp.RunJobRef) (*execution, error) {
 	client, err := identity.Connect(ctx, env.Google, transport.Run, run.NewExecutionsRESTClient)
 	if err != nil {
 		return nil, err
@@ -56,12 +60,23 @@ func newestFinished(ctx context.Context, env *probes.Env, ref gcp.RunJobRef, job
 	return cmp.Or(found...), err
 }
 
+// reasonFor is empty where it cannot be read: the outcome is known without it.
+func reasonFor(ctx context.Context, env *probes.Env, ref gcp.RunJobRef, e *execution) string {
+	if e.reason != "" {
+		return e.reason
+	}
+	if listed, _ := firstFinished(ctx, env, ref); listed != nil && listed.name == e.name {
+		return listed.reason
+	}
+	return ""
+}
+
 func executionOf(raw *runpb.Execution) *execution {
 	e := &execution{name: path.Base(raw.GetName()), ended: gcp.ProtoTime(raw.GetCompletionTime())}
 	completed := runpb.Condition_STATE_UNSPECIFIED
 	for _, condition := range raw.GetConditions() {
 		if condition.GetType() == "Completed" {
-			completed = condition.GetState()
+			completed, e.reason = condition.GetState(), condition.GetMessage()
 		}
 	}
 	switch {
