@@ -50,9 +50,7 @@ func TestManualLinksResolve(t *testing.T) {
 			if file != "" {
 				target = filepath.Join(filepath.Dir(page), file)
 			}
-			if _, err := os.Stat(target); err != nil && filepath.Base(target) == "performance.md" {
-				t.Logf("%s is not written yet", link)
-			} else if err != nil {
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s links to %s: %v", filepath.Base(page), link, err)
 			} else if anchor != "" && !slices.Contains(anchors(prose(t, target)), anchor) {
 				t.Errorf("%s links to %s, which is no heading", filepath.Base(page), link)
