@@ -20,8 +20,8 @@ func certificateFor(left time.Duration) func(*sim.Project) {
 	return func(p *sim.Project) { p.Site.CertificateExpires = p.Now.Add(left) }
 }
 
-func header(name, value, manifest string) func(*world) {
-	return func(w *world) { w.Site.Header[name], w.Manifest = value, manifest }
+func admitsOrigin(origin, manifest string) func(*world) {
+	return func(w *world) { w.Site.Header["Access-Control-Allow-Origin"], w.Manifest = origin, manifest }
 }
 
 func balancerFails(w *world, count int, age time.Duration) {
@@ -50,7 +50,7 @@ func refusingProxy(w *world, tunnels int64) {
 
 func failingOrigin(origin string) func(*world) {
 	return func(w *world) {
-		header("Access-Control-Allow-Origin", "https://shop.example.com", expectedOrigin)(w)
+		admitsOrigin("https://shop.example.com", expectedOrigin)(w)
 		w.Cloud.Inject(func(r sim.Request) bool { return r.Header.Get("Origin") == origin }, sim.Canned(sim.Reply{Status: 500}))
 	}
 }
@@ -282,14 +282,14 @@ var edgeScenarios = []scenario{
 		},
 		want: grades{"headers": "WARNING content-security-policy"},
 	},
-	{name: "CORS admits the expected origin", change: header("Access-Control-Allow-Origin", "https://shop.example.com", expectedOrigin), want: grades{"headers": "LIVE"}},
-	{name: "CORS admits everyone", change: header("Access-Control-Allow-Origin", "*", expectedOrigin), want: grades{"headers": "WARNING cors"}},
+	{name: "CORS admits the expected origin", change: admitsOrigin("https://shop.example.com", expectedOrigin), want: grades{"headers": "LIVE"}},
+	{name: "CORS admits everyone", change: admitsOrigin("*", expectedOrigin), want: grades{"headers": "WARNING cors"}},
 	{name: "the request from the expected origin fails", change: failingOrigin("https://shop.example.com"), want: grades{"headers": "INCONCLUSIVE"}},
 	{name: "the request from a stranger's origin fails", change: failingOrigin("https://cloud-checkup.invalid"), want: grades{"headers": "INCONCLUSIVE"}},
 	{
 		name: "CORS reflects any origin, as is meant",
 		change: func(w *world) {
-			header("Access-Control-Allow-Origin", "*", `cors_origin: "*"`)(w)
+			admitsOrigin("*", `cors_origin: "*"`)(w)
 			w.Cloud.Inject(func(r sim.Request) bool { return strings.HasSuffix(r.Header.Get("Origin"), ".invalid") }, admitsStranger)
 		},
 		want: grades{"headers": "LIVE"},
@@ -297,7 +297,7 @@ var edgeScenarios = []scenario{
 	{
 		name: "CORS reflects any origin",
 		change: func(w *world) {
-			header("Access-Control-Allow-Origin", "https://shop.example.com", expectedOrigin)(w)
+			admitsOrigin("https://shop.example.com", expectedOrigin)(w)
 			w.Cloud.Inject(func(r sim.Request) bool { return strings.HasSuffix(r.Header.Get("Origin"), ".invalid") }, admitsStranger)
 		},
 		want: grades{"headers": "WARNING cors"},
