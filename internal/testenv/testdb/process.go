@@ -25,13 +25,13 @@ const (
 )
 
 // The watchdog stops the server and removes its folder when its input closes,
-// which happens however the test process ends.
+// which happens however the test process ends. It needs nothing on PATH.
 const watchdog = `dir=$1 signal=$2; shift 2
 ("$@" >"$dir/log" 2>&1 </dev/null & echo $! >"$dir/pid"; wait; : >"$dir/ended") &
 read -r _
-[ -e "$dir/ended" ] || kill -"$signal" "$(cat "$dir/pid")"
+[ -e "$dir/ended" ] || { read -r pid <"$dir/pid" && kill -"$signal" "$pid"; }
 wait
-rm -rf "$dir"`
+command -p rm -rf "$dir"`
 
 var started struct {
 	sync.Mutex
