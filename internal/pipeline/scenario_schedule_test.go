@@ -2,11 +2,13 @@ package pipeline_test
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"cloud.google.com/go/run/apiv2/runpb"
 
 	"github.com/cloud-checkup/cloud-checkup/internal/sim"
+	"github.com/cloud-checkup/cloud-checkup/probes"
 )
 
 func onNightly(change func(*world, *sim.SchedulerJob)) func(*world) {
@@ -218,6 +220,20 @@ var scheduleScenarios = []scenario{
 			w.Cloud.Inject(sim.OnRoute("run.executions.list"), sim.Denied())
 		},
 		want: grades{"job:export": "RED failed"},
+	},
+	{
+		name: "a job fails, and another execution ends before its reason is read",
+		change: func(w *world) {
+			w.Job("export").Executions[0].Failure = "exit 1"
+			w.Cloud.Inject(sim.OnRoute("run.executions.list"), sim.Canned(sim.JSON(200, `{"executions":[{"name":"export-later",
+				"completionTime":"2100-01-01T00:00:00Z","conditions":[{"type":"Completed","state":"CONDITION_FAILED","message":"exit 2"}]}]}`)))
+		},
+		want: grades{"job:export": "RED failed"},
+		then: func(w *world, file *probes.File) {
+			if row, _ := file.Row("job:export"); strings.Contains(row.Findings[0].Summary, "exit 2") {
+				w.T.Errorf("it has the reason of another execution: %s", row.Findings[0].Summary)
+			}
+		},
 	},
 	{name: "an execution was cancelled", change: func(w *world) { w.Job("export").Executions[0].Cancelled = true }, want: grades{"job:export": "WARNING cancelled"}},
 	{
