@@ -31,6 +31,17 @@ func (w *world) stall() (started func() int) {
 	}
 }
 
+func TestTheSiteIsProbedWhileTheTokenIsMinted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	started := w.stall()
+	p := w.start("probe")
+	started()
+	eventually(t, "a request to the site", func() bool { return len(w.cloud.Matching(sim.OnAPI(sim.Website))) > 0 })
+	check(t, p.cmd.Process.Signal(syscall.SIGTERM))
+	p.exits(128 + int(syscall.SIGTERM))
+}
+
 func TestOfTwoRunsOneExits4AndADeadHolderFreesTheLock(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
