@@ -122,7 +122,11 @@ func TestRealGcloudReadsTheSimulator(t *testing.T) {
 			t.Parallel()
 			p := w.onFirstTrack(tracks, append(strings.Fields(read.command), "--format=value("+read.fields+")")...)
 			if p == nil {
-				t.Skip("this gcloud does not have the command")
+				if strings.HasPrefix(read.command, "monitoring channels") {
+					t.Skip("it needs gcloud's beta component, which conda-forge's build lacks")
+				}
+				testenv.Lacks(t, "this gcloud does not have the command")
+				return
 			}
 			if got := strings.Join(strings.Fields(p.stdout.String()), " "); got != read.want || !p.cmd.ProcessState.Success() {
 				t.Errorf("got %q, want %q\n%s", got, read.want, &p.stderr)

@@ -24,7 +24,7 @@ func newLastingWorld(t *testing.T) *world {
 	t.Helper()
 	cache, err := os.UserCacheDir()
 	if err != nil || state.InTempFolder(cache, host.ProcessVars()) {
-		t.Skip("there is no cache folder outside the temporary ones")
+		testenv.Lacks(t, "there is no cache folder outside the temporary ones")
 	}
 	check(t, os.MkdirAll(cache, 0o700))
 	home, err := os.MkdirTemp(cache, "cc %& $x")
@@ -102,7 +102,7 @@ func TestCronAcceptsTheLine(t *testing.T) {
 	t.Parallel()
 	crontab, w := testenv.Program(t, "crontab"), newLastingWorld(t)
 	if _, err := os.Stat("/etc/debian_version"); err != nil {
-		t.Skip("only in Debian's crontab is -n known to be a dry run")
+		testenv.Lacks(t, "only in Debian's crontab is -n known to be a dry run")
 	}
 	w.prepare(crontab, "-n", w.install("cron").Files[0].Path).start().exits(0)
 }

@@ -97,7 +97,7 @@ func TestInstalled(t *testing.T) {
 	dist := filepath.Join(testenv.Root(), "dist")
 	metadata, err := os.ReadFile(filepath.Join(dist, "metadata.json"))
 	if err != nil {
-		t.Skip("dist/ holds no release")
+		testenv.Lacks(t, "dist/ holds no release")
 	}
 	var release struct{ Version string }
 	check(t, json.Unmarshal(metadata, &release))

@@ -17,14 +17,19 @@ const requireVariable = "CC_TEST_REQUIRE_PROGRAMS"
 func Program(tb testing.TB, name string) string {
 	tb.Helper()
 	path, err := exec.LookPath(name)
-	if err == nil {
-		return path
+	if err != nil {
+		Lacks(tb, name+" is not on PATH")
 	}
+	return path
+}
+
+// Lacks skips a test for want of something that .ci/run provides, and there fails it.
+func Lacks(tb testing.TB, reason string) {
+	tb.Helper()
 	if os.Getenv(requireVariable) != "" {
-		tb.Fatalf("%s is not on PATH, and %s is set", name, requireVariable)
+		tb.Fatalf("%s, and %s is set", reason, requireVariable)
 	}
-	tb.Skipf("%s is not on PATH; .ci/run installs it", name)
-	return ""
+	tb.Skipf("%s; .ci/run provides it", reason)
 }
 
 // Root returns the repository's root folder.
